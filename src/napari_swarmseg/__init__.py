@@ -1,0 +1,1 @@
+"""The napari docks, reader and samples of swarmseg."""

@@ -1,0 +1,72 @@
+"""An atlas as a value: plates, each with its outline and the centre lines of its layers.
+
+Lengths are in µm, on the plate as Allen shows it: anterior left, dorsal up.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from swarmseg.errors import InputError
+from swarmseg.geometry import Array, Box
+
+ROI_MARGIN_UM = 500.0
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One piece of a layer. SP runs from CA1 to CA3, SG from the suprapyramidal blade's tip."""
+
+    layer: str
+    """`SP` or `SG`."""
+    part: str
+    """`dorsal`, `ventral`, or `whole` where the two are joined."""
+    points: Array
+    """The centre line, shape (n, 2), at even steps."""
+    half_widths: Array
+    """Shape (n,)."""
+    subfields: tuple[str, ...]
+    """The subfield at each point: `CA1sp`, `CA2sp`, `CA3sp` or `DG-sg`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    number: int
+    outline: tuple[Array, ...]
+    """The silhouette as closed lines: one for each piece of tissue."""
+    curves: tuple[Curve, ...]
+    """Empty on a plate with no hippocampus."""
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(np.concatenate(self.outline))
+
+    @cached_property
+    def main_curves(self) -> tuple[Curve, ...]:
+        """The curves without a separate ventral hippocampus, which many sections lack."""
+        return tuple(curve for curve in self.curves if curve.part != "ventral")
+
+    @cached_property
+    def roi(self) -> Box | None:
+        """The region of interest: the main curves and a margin."""
+        if not self.main_curves:
+            return None
+        return Box.around(np.concatenate([c.points for c in self.main_curves])).grown(ROI_MARGIN_UM)
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    name: str
+    plane: str
+    plates: tuple[Plate, ...]
+
+    def plate(self, number: int) -> Plate:
+        for plate in self.plates:
+            if plate.number == number:
+                return plate
+        raise InputError(f"{self.name} has no plate {number}")
+
+    def without(self, number: int) -> "Atlas":
+        """The atlas less one plate, for a fair test on that plate's own photograph."""
+        return replace(self, plates=tuple(p for p in self.plates if p.number != number))

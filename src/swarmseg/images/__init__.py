@@ -1,0 +1,1 @@
+"""Sections: the image as a value, and how files become one."""

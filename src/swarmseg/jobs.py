@@ -1,0 +1,44 @@
+"""A long job is a generator that yields snapshots and returns its result.
+
+Progress bars, live overlays, cancelling and tests all use this one mechanism. A job yields at
+least every tenth of a second, so that whoever drives it can stop it promptly.
+"""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a job stands. Subclasses add what there is to watch."""
+
+    stage: str
+    fraction: float
+    """The share of the job that is done, from 0 to 1."""
+
+
+Job: TypeAlias = Generator[Progress, None, Result]
+
+
+def drain(job: Job[Result]) -> Result:
+    """Run a job to its end and return its result."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return end.value
+
+
+def within(start: float, stop: float, job: Job[Result]) -> Job[Result]:
+    """Run a job as the stretch from `start` to `stop` of a larger one."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as end:
+                return end.value
+            yield replace(progress, fraction=start + (stop - start) * progress.fraction)

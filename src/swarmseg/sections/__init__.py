@@ -1,0 +1,1 @@
+"""From a section to the centre lines of its hippocampus."""

@@ -1,0 +1,1 @@
+"""The default method: SP and SG as one deformable shape on an oriented ridge map."""

@@ -1,0 +1,10 @@
+"""The expert parameters of the default method."""
+
+from swarmseg.parameters import Parameters, parameter
+
+
+class FitParameters(Parameters):
+    particles: int = parameter(24, "Particles", "The size of each swarm.", ge=5, le=500)
+    iterations: int = parameter(
+        80, "Iterations", "How long the swarms that deform the templates fly.", ge=5, le=5000
+    )

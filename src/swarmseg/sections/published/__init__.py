@@ -1,0 +1,1 @@
+"""The method of Ugolotti et al. 2011, equation by equation."""

@@ -1,0 +1,1 @@
+"""A results folder and the files in it."""
