@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from swarmseg.errors import InputError
-from swarmseg.geometry import Array, Box
+from swarmseg.geometry import Array, Box, transform
 
 ROI_MARGIN_UM = 500.0
 
@@ -29,6 +30,11 @@ class Curve:
     subfields: tuple[str, ...]
     """The subfield at each point: `CA1sp`, `CA2sp`, `CA3sp` or `DG-sg`."""
 
+    def reversed(self) -> "Curve":
+        return Curve(
+            self.layer, self.part, self.points[::-1], self.half_widths[::-1], self.subfields[::-1]
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Plate:
@@ -41,6 +47,13 @@ class Plate:
     @cached_property
     def box(self) -> Box:
         return Box.around(np.concatenate(self.outline))
+
+    def silhouette(self, to_pixels: Array, shape: tuple[int, int]) -> Array:
+        """Which pixels of an image the plate covers, given the affine map from µm to them."""
+        canvas = Image.new("1", shape[::-1])
+        for ring in self.outline:
+            ImageDraw.Draw(canvas).polygon(transform(to_pixels, ring).ravel().tolist(), 1)
+        return np.asarray(canvas)
 
     @cached_property
     def main_curves(self) -> tuple[Curve, ...]:
