@@ -1,34 +1,35 @@
 """JPEG and PNG files, which can only be decoded whole."""
 
+import threading
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageFile
 
+from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.levels import ALPHA, GREY, RGB, Level, StoredImage
 
 # A smaller JPEG is always decoded in full, so that it reads exactly like an array of its pixels.
 _DRAFT_FROM_PIXELS = 2**23
 _BAND_ROWS = 256
+_OPENING = threading.Lock()
 
 
 def open_jpeg(path: Path) -> StoredImage:
     """A big JPEG is a pyramid for free: its decoder can stop at 1/2, 1/4 or 1/8 of the size."""
-    # Unlike Image.open, the class does not take a slide for a decompression bomb.
-    from PIL.JpegImagePlugin import JpegImageFile
-
-    with JpegImageFile(path) as image:
+    with _open(path) as image:
         (width, height), orientation = image.size, _orientation(image)
         mode, channels = ("L", GREY) if image.mode == "L" else ("RGB", RGB)
 
     def decode(factor: int) -> Array:
-        with JpegImageFile(path) as image:
-            image.draft(None, (width // factor, height // factor))
-            return _to_array(image, mode)
+        with _open(path) as image:
+            drafted = image.draft(None, (width // factor, height // factor))
+            # A lossless JPEG has no drafts.
+            return _to_array(image if drafted else image.reduce(factor), mode)
 
     levels = [
         # Rounding keeps a mirrored draft within half of its pixel of the full image.
@@ -44,9 +45,7 @@ def open_jpeg(path: Path) -> StoredImage:
 
 
 def open_png(path: Path) -> StoredImage:
-    from PIL.PngImagePlugin import PngImageFile
-
-    with PngImageFile(path) as image:
+    with _open(path) as image:
         (width, height), orientation = image.size, _orientation(image)
         stored_mode = str(image.tile[0].args)
         is_grey = stored_mode[0] in "1LI"
@@ -59,12 +58,24 @@ def open_png(path: Path) -> StoredImage:
             from imagecodecs import png_decode
 
             return np.atleast_3d(png_decode(path.read_bytes()))
-        with PngImageFile(path) as image:
+        with _open(path) as image:
             return _to_array(image, ("L" if is_grey else "RGB") + "A" * has_alpha)
 
     shape = height, width, len(channels)
     level = _upright_level(shape, np.uint16 if is_deep else np.uint8, decode, orientation)
     return StoredImage([level], channels)
+
+
+def _open(path: Path) -> ImageFile.ImageFile:
+    """Read the header. Pillow takes a slide for a decompression bomb, so our own limit applies."""
+    with _OPENING:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(path, formats=["JPEG", "PNG"])
+        except Image.UnidentifiedImageError:
+            raise InputError("its header is damaged or cut off") from None
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _to_array(image: Image.Image, mode: str) -> Array:
