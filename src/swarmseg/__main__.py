@@ -1,0 +1,5 @@
+"""`python -m swarmseg`."""
+
+from swarmseg.cli import main
+
+main()

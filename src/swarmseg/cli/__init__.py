@@ -1,0 +1,37 @@
+"""The `swarmseg` command. Each subcommand imports what is heavy only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from swarmseg.cli.locate import locate
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(no_args_is_help=True)(locate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"swarmseg {version('napari-swarmseg')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _swarmseg(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find anatomy with swarms."""
+
+
+def main() -> None:
+    app(prog_name="swarmseg")

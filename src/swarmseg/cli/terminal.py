@@ -1,0 +1,77 @@
+"""What a command shows while it runs: progress bars, and lines of plain text above them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from numba.core import event
+from rich import progress
+from rich.console import Console
+
+from swarmseg.jobs import Job
+
+Result = TypeVar("Result")
+
+
+def say(line: str, *, is_error: bool = False) -> None:
+    """Print one line as it is, whatever a file's name has put into it."""
+    stream = sys.stderr if is_error else sys.stdout
+    shown = "".join(letter if letter.isprintable() else "?" for letter in line)
+    encoding = stream.encoding or "utf-8"
+    print(shown.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+class Bar:
+    """The progress of a number of jobs that run one after another."""
+
+    def __init__(self, display: progress.Progress, count: int) -> None:
+        self._display = display
+        self._task = display.add_task("", total=count, position="")
+        self._count = count
+
+    def follow(self, job: Job[Result], index: int) -> Result:
+        """Run the job with this index, counted from 0, to its end."""
+        while True:
+            try:
+                state = next(job)
+            except StopIteration as end:
+                return end.value
+            self._display.update(
+                self._task,
+                description=state.stage,
+                completed=index + state.fraction,
+                position=f"{index + 1}/{self._count}",
+            )
+
+
+@contextmanager
+def progress_bar(count: int) -> Iterator[Bar]:
+    console = Console(stderr=True, soft_wrap=True)
+    display = progress.Progress(
+        progress.BarColumn(),
+        progress.TextColumn("{task.fields[position]}"),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        # Lines that are piped elsewhere must not be moved to the terminal.
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    with display, event.install_listener("numba:compile", _CompileNotice()):
+        yield Bar(display, count)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause when a kernel is not in numba's cache."""
+
+    _has_spoken = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._has_spoken:
+            self._has_spoken = True
+            say("Compiling for this computer. Only the first run has to wait.", is_error=True)
+
+    def on_end(self, _: event.Event) -> None:
+        """The next line of output shows that it is over."""

@@ -1,0 +1,88 @@
+"""Which files are a study's images, and the name under which each one's results are filed."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+
+from swarmseg.errors import InputError
+from swarmseg.images.reading import SECTION_SUFFIXES
+from swarmseg.study.geojson import read_geojson
+
+RECORD_SUFFIX = ".geojson"
+OVERLAY_SUFFIX = ".overlay.png"
+
+
+def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
+    """The files given and the images under the folders given, each once, with its name.
+
+    That is its file name. Files that share one keep their folders, from where the inputs part.
+    """
+    inputs = [Path(os.path.normpath(path.expanduser().absolute())) for path in inputs]
+    unique: dict[str, Path] = {}
+    for given in inputs:
+        for path in _images_under(given) if given.is_dir() else [given]:
+            unique.setdefault(os.path.realpath(path), path)
+    roots = [(path if path.is_dir() else path.parent).parts for path in inputs]
+    shared = len(os.path.commonprefix(roots))
+    # Results may be copied to a file system that ignores case.
+    uses = Counter(path.name.casefold() for path in unique.values())
+    return {
+        path: _as_name(path.parts[shared:]) if uses[path.name.casefold()] > 1 else path.name
+        for path in unique.values()
+    }
+
+
+def free_name(folder: Path, name: str, path: Path | None, digest: str | None = None) -> str:
+    """`name`, unless that would overwrite another image's result or a file that is not ours.
+
+    Then the image's folders are put before it one by one or, failing that, a number after it.
+    """
+    return next(
+        candidate
+        for candidate in _candidates(name, path)
+        if _may_replace(folder / f"{candidate}{RECORD_SUFFIX}", path, digest)
+    )
+
+
+def plain_name(name: str) -> str:
+    """A layer's or an array's name, without what cannot be in a file name on every system."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name) or "section"
+
+
+def _images_under(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(files):
+            is_stray = name.startswith(".") or name.endswith(OVERLAY_SUFFIX)
+            if name.lower().endswith(SECTION_SUFFIXES) and not is_stray:
+                yield Path(parent, name)
+
+
+def _as_name(parts: tuple[str, ...]) -> str:
+    return "/".join([*map(plain_name, parts[:-1]), parts[-1]])
+
+
+def _candidates(name: str, path: Path | None) -> Iterator[str]:
+    yield name
+    parts = Path(os.path.normpath(path)).parts[1:] if path else ()
+    for depth in range(name.count("/") + 2, len(parts) + 1):
+        yield _as_name(parts[-depth:])
+    for number in count(2):
+        yield f"{name} ({number})"
+
+
+def _may_replace(record: Path, path: Path | None, digest: str | None) -> bool:
+    if not record.exists():
+        return True
+    try:
+        source = read_geojson(record).source
+    except InputError:
+        return False
+    is_same_file = path and source.path and path.resolve() == source.path.resolve()
+    return bool(is_same_file) or source.digest == digest

@@ -1,0 +1,117 @@
+"""A picture by which to judge a result: the whole image, then each hippocampus enlarged."""
+
+import math
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from swarmseg.geometry import Array, Box, affine, transform
+from swarmseg.images.section import Section
+from swarmseg.sections.results import Fit, Localization
+from swarmseg.sections.stain import read_stain
+from swarmseg.study.colours import LAYER_COLOURS
+
+_WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
+_BACKGROUND, _INK = "#202020", "#FFFFFF"
+_SUPERSAMPLING = 2
+
+
+def draw_overlay(localization: Localization, section: Section) -> Image.Image:
+    panels = [_whole_image(localization, section)]
+    for number, fit in enumerate(localization.fits, 1):
+        if fit.lines:
+            panel, _ = _panel(localization, section, _zoom(fit))
+            prefix = f"Section {number}: " if len(localization.fits) > 1 else ""
+            _caption(panel, prefix + fit_in_words(fit))
+            _legend(panel)
+            panels.append(panel)
+
+    columns = math.ceil(math.sqrt(len(panels)))
+    width, height = panels[0].size
+    size = columns * width, math.ceil(len(panels) / columns) * height
+    sheet = Image.new("RGB", size, _BACKGROUND)
+    for index, panel in enumerate(panels):
+        sheet.paste(panel, (index % columns * width, index // columns * height))
+    return sheet
+
+
+def fit_in_words(fit: Fit) -> str:
+    """For example `found, plate 12, confidence 0.93`."""
+    status = fit.status.replace("_", " ")
+    if fit.plate is None:
+        return status
+    return f"{status}, plate {fit.plate}, confidence {fit.confidence:.2f}"
+
+
+def _whole_image(localization: Localization, section: Section) -> Image.Image:
+    panel, to_panel = _panel(localization, section, section.box)
+    if len(localization.fits) > 1:
+        for number, fit in enumerate(localization.fits, 1):
+            corner = np.maximum(transform(to_panel, fit.box.corners[0]), 2).tolist()
+            label = str(number) if fit.lines else f"{number}: {fit_in_words(fit)}"
+            ImageDraw.Draw(panel).text(
+                corner, label, _INK, _font(), stroke_width=2, stroke_fill=_BACKGROUND
+            )
+    name = localization.source.name.encode(errors="replace").decode()
+    _caption(panel, name if localization.lines else f"{fit_in_words(localization.best)}: {name}")
+    return panel
+
+
+def _zoom(fit: Fit) -> Box:
+    """The lines and their surroundings, in the panel's proportions."""
+    around = Box.around(np.concatenate([line.points for line in fit.lines]))
+    half = np.array([_WIDTH, _HEIGHT]) / 2
+    half *= 1.35 * max(around.width / _WIDTH, around.height / _HEIGHT, 0.02)
+    return Box.around(np.array([around.centre - half, around.centre + half]))
+
+
+def _panel(localization: Localization, section: Section, box: Box) -> tuple[Image.Image, Array]:
+    """A part of the image with the lines on it, and the map from the image's pixels to its own."""
+    # No finer than the fit itself reads, so that a big JPEG need not be decoded again.
+    step = 2 * max(box.width / _WIDTH, box.height / _HEIGHT)
+    box = section.box if box.clipped(section.box).is_empty else box
+    if section.is_rgb and localization.parameters.channel is None:
+        patch = section.read(box, step)
+    else:
+        patch = read_stain(section, localization.parameters.channel, box, step)
+    extent = np.array([patch.box.width, patch.box.height])
+    size = np.maximum(np.rint(extent * min([_WIDTH, _HEIGHT] / extent)), 1).astype(int)
+    corner = ([_WIDTH, _HEIGHT] - size) // 2
+    picture = _stretched(patch.pixels).resize(size.tolist(), Image.Resampling.BICUBIC)
+
+    to_picture = affine(np.diag(size / extent), patch.box[:2])
+    for layer, colour in LAYER_COLOURS.items():
+        lines = [line.points for line in localization.lines if line.layer == layer]
+        mask = _stroke([transform(to_picture, line) for line in lines], picture.size)
+        picture.paste(colour, mask=mask)
+    panel = Image.new("RGB", (_WIDTH, _HEIGHT + _CAPTION_HEIGHT), _BACKGROUND)
+    panel.paste(picture, tuple(corner.tolist()))
+    return panel, affine(np.eye(2), target=corner) @ to_picture
+
+
+def _stretched(pixels: Array) -> Image.Image:
+    low, high = np.percentile(pixels[::2, ::2], [0.2, 99.8])
+    shares = np.clip((pixels - low) / ((high - low) or 1), 0, 1)
+    return Image.fromarray((shares * 255).astype(np.uint8)).convert("RGB")
+
+
+def _stroke(lines: list[Array], size: tuple[int, int]) -> Image.Image:
+    """A smooth mask of the lines, thin enough for the cell layer to show on both sides."""
+    mask = Image.new("L", (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING))
+    for line in lines:
+        points = (line * _SUPERSAMPLING).ravel().tolist()
+        ImageDraw.Draw(mask).line(points, fill=255, width=5, joint="curve")
+    return mask.reduce(_SUPERSAMPLING)
+
+
+def _caption(panel: Image.Image, text: str) -> None:
+    ImageDraw.Draw(panel).text((10, _HEIGHT + 6), text, _INK, _font())
+
+
+def _legend(panel: Image.Image) -> None:
+    for place, (layer, colour) in enumerate(LAYER_COLOURS.items(), -len(LAYER_COLOURS)):
+        ImageDraw.Draw(panel).text((_WIDTH + 36 * place, _HEIGHT + 6), layer, colour, _font())
+
+
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(16)
