@@ -34,7 +34,7 @@ def solid(mask: Array) -> Array:
 def label_sections(mask: Array, depth: Array) -> Array:
     """The number of the section at each pixel, in no order, or 0 for glass and debris."""
     neck = _NECK * depth.max()
-    cores, count = ndimage.label(depth > neck)
+    cores, count = ndimage.label(depth > neck * _slenderness(mask, depth))
     distance, nearest = ndimage.distance_transform_edt(cores == 0, return_indices=True)
     zones = cores[tuple(nearest)]
     pieces = np.where(mask & (distance < 2 * neck), zones, 0)
@@ -60,6 +60,14 @@ def label_sections(mask: Array, depth: Array) -> Array:
     return owners[pieces]
 
 
+def _slenderness(mask: Array, depth: Array) -> Array:
+    """A factor on the neck at each pixel: 1, or less in a small island, so that it keeps a core."""
+    islands, count = ndimage.label(mask)
+    thickest = np.zeros(count + 1)
+    np.maximum.at(thickest, islands.ravel(), depth.ravel())
+    return np.clip(2 * thickest / depth.max(), 0.5, 1)[islands]
+
+
 def _borders(zones: Array, clearance: Array) -> tuple[Array, Array]:
     """At n steps along the borders between zones: the two pieces, shape (2, n), and their gap."""
     neighbours, gaps = [], []
@@ -77,4 +85,5 @@ def _bond(gaps: Array, area: float, host_area: float, largest_area: float) -> fl
     seam = np.sum(gaps < gaps.min() + _SEAM_SLACK * np.sqrt(smaller) + 1) / np.sqrt(smaller)
     share = smaller / max(larger, largest_area / 2)
     needed = np.interp(share, list(_SEAM_BY_AREA), list(_SEAM_BY_AREA.values()))
-    return float(seam * max(0, closeness) ** 2 - needed)
+    surplus = seam * max(0, closeness) ** 2 - needed
+    return float(surplus * seam)
