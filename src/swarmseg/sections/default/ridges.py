@@ -1,0 +1,122 @@
+"""How much each place in an image looks like a cell layer that runs in each direction."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from swarmseg.geometry import Array, Box
+from swarmseg.images.section import Patch
+
+GRID_UM = 20.0
+DIRECTIONS = 12
+NEUROPIL_REACH = 6.0
+
+# A thin and a thick layer: the blur, and the distance from its middle to the neuropil, in pixels.
+_WIDTHS = ((0.9, 3.2), (1.7, NEUROPIL_REACH))
+_ALONG = (-4.0, -2.0, 0.0, 2.0, 4.0)
+_EDGE_REJECTION = 0.7
+_BLOB_REJECTION = 0.4
+_NOISE_REACH = 24
+_HALF_STRENGTH = 4.5
+_NOISE_FLOOR = 0.7
+_MARGIN = 20
+_SMALLEST = 8
+_FALL = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeMap:
+    """A section under one guess at its scale and polarity, on a grid of `GRID_UM`."""
+
+    strength: Array
+    """From 0 to 1, shape (DIRECTIONS, rows, columns). Direction d runs at d·π/DIRECTIONS."""
+    density: Array
+    """The image, with cells high and neuropil low, in robust standard deviations."""
+    to_section: Array
+    polarity: str
+
+    @property
+    def box(self) -> Box:
+        """The map's frame, in its own pixels."""
+        return Box(0, 0, *self.density.shape[::-1])
+
+    @cached_property
+    def any_direction(self) -> Array:
+        return self.strength.max(axis=0)
+
+    @cached_property
+    def basins(self) -> Array:
+        """The strength with sloping flanks, which draw a swarm in from some way off."""
+        basins = self.strength.copy()
+        for axis in (1, 2):
+            lines = np.moveaxis(basins, axis, 0)
+            for shift in (1, 2, 4):
+                sunk = lines * np.float32(_FALL**shift)
+                np.maximum(lines[shift:], sunk[:-shift], out=lines[shift:])
+                np.maximum(lines[:-shift], sunk[shift:], out=lines[:-shift])
+        return basins
+
+
+def ridge_maps(patch: Patch, step: float, polarities: tuple[str, ...]) -> list[RidgeMap]:
+    """The maps of a grey patch, taking `step` pixels of its section to span `GRID_UM`."""
+    size = [max(_SMALLEST, round(side / step)) for side in (patch.box.width, patch.box.height)]
+    resized = Image.fromarray(patch.pixels).resize((size[0], size[1]), Image.Resampling.BICUBIC)
+    patch = Patch(np.asarray(resized), patch.box)
+    image = _standardized(patch.pixels)
+    filtered = [_across(image, *width) for width in _WIDTHS]
+    noise = _noise(filtered[0][0])
+    maps = []
+    for polarity in polarities:
+        sign = np.float32(1 if polarity == "bright" else -1)
+        ridge = np.zeros((DIRECTIONS, *image.shape), np.float32)
+        for peak, edge in filtered:
+            np.maximum(ridge, sign * peak - edge, out=ridge)
+        ridge -= _BLOB_REJECTION * np.roll(ridge, DIRECTIONS // 2, axis=0)
+        np.maximum(ridge, 0, out=ridge)
+        ridge *= ridge
+        ridge /= ridge + (_HALF_STRENGTH * noise) ** 2
+        maps.append(RidgeMap(ridge, sign * image, patch.to_section, polarity))
+    return maps
+
+
+def _standardized(pixels: Array) -> Array:
+    """Free of the file's units and polarity, and compressed: a faint SP counts beside a black SG."""
+    steps = np.abs(pixels[:-3:2, :-3:2] - pixels[3::2, 3::2])
+    # A blank surround must not set the scale.
+    textured = steps > 0.1 * steps.mean()
+    if not textured.any():
+        return np.zeros(pixels.shape, np.float32)
+    middle = np.median(pixels[:-3:2, :-3:2][textured])
+    return np.arcsinh((pixels - middle) / (3 * np.median(steps[textured]))).astype(np.float32)
+
+
+def _across(image: Array, blur: float, reach: float) -> tuple[Array, Array]:
+    """For each direction, how far a line stands above its two sides, and how much they differ."""
+    rows, columns = image.shape
+    padded = np.pad(ndimage.gaussian_filter(image, blur, mode="nearest"), _MARGIN, mode="edge")
+    half = _MARGIN // 2
+    peak, edge = np.empty((2, DIRECTIONS, rows, columns), np.float32)
+    for direction in range(DIRECTIONS):
+        angle = direction * np.pi / DIRECTIONS
+        along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+        line = sum(_shifted(padded, step * along, half) for step in _ALONG) / len(_ALONG)
+        left, middle, right = (_shifted(line, side * across, half) for side in (-reach, 0, reach))
+        peak[direction] = middle - (left + right) / 2
+        edge[direction] = np.abs(left - right) * (_EDGE_REJECTION / 2)
+    return peak, edge
+
+
+def _shifted(image: Array, offset: Array, margin: int) -> Array:
+    """The image less a margin, seen from the nearest whole (x, y) offset."""
+    left, top = margin + round(offset[0]), margin + round(offset[1])
+    return image[top : top + len(image) - 2 * margin, left : left + image.shape[1] - 2 * margin]
+
+
+def _noise(peak: Array) -> Array:
+    """The usual response around each pixel. Roots keep the layers themselves from raising it."""
+    roots = np.sqrt(np.abs(peak[::2])).mean(axis=0)
+    local = ndimage.uniform_filter(ndimage.uniform_filter(roots, _NOISE_REACH), _NOISE_REACH) ** 2
+    return np.maximum(local, max(_NOISE_FLOOR * np.percentile(local[::4, ::4], 70), 1e-6))

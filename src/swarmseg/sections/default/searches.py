@@ -1,0 +1,85 @@
+"""Where, at what scale and which way up to look, from the likeliest guess to the widest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from swarmseg.geometry import Array, Box, scale_of, transform
+from swarmseg.sections.default.scan import TURNS, orientations
+from swarmseg.sections.default.templates import Template
+from swarmseg.sections.registration import Registration
+
+# What the longer side of a frame may span, in µm: from part of a hippocampus to a whole brain.
+_CLOSE_UP = 1600 * np.sqrt(2) ** np.arange(5)
+_WIDE = 1600 * np.sqrt(2) ** np.arange(5, 8)
+_LARGEST_UM = 25_000
+_SIZES_ON_A_LADDER = 0.917, 1.09
+_SIZES_AT_A_SCALE = 0.78, 0.93, 1.11
+_NEAR_TURNS = np.radians(np.arange(-45, 46, 15))
+_NEAR_UM = 2200.0
+_LIKELIEST_PLATES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    box: Box
+    pixel_sizes: tuple[float, ...]
+    """The guesses at the side of a pixel, in µm."""
+    ways: Array
+    """The sizes, turns and mirrorings to try, as 2×2 matrices."""
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """What is known of a section before its layers are looked at."""
+
+    box: Box
+    """The section, or the region given."""
+    given_pixel_size: float | None
+    registrations: tuple[Registration, ...]
+    """Each plate's silhouette laid on the section's, best first. Empty without an outline."""
+
+    @cached_property
+    def pixel_size(self) -> float | None:
+        """The size that was read or given, or else that which the silhouette implies."""
+        if self.given_pixel_size or not self.registrations:
+            return self.given_pixel_size
+        best = self.registrations[:_LIKELIEST_PLATES]
+        return 1 / float(np.median([scale_of(each.to_section) for each in best]))
+
+    def registration(self, template: Template) -> Registration:
+        return min(self.registrations, key=lambda each: abs(each.plate.number - template.plate))
+
+
+def searches(clues: Clues) -> Iterator[Search]:
+    """Each is needed only if those before it found nothing convincing."""
+    box, side = clues.box, max(clues.box.width, clues.box.height)
+    known = clues.pixel_size if clues.pixel_size and clues.pixel_size * side < _LARGEST_UM else None
+    if known:
+        yield from _near_the_atlas(clues, known)
+        yield Search(box, (known,), orientations(TURNS, (False, True), _SIZES_AT_A_SCALE))
+    # An outline may be that of a dissected slice, and a file's pixel size may be wrong.
+    any_way = orientations(TURNS, (False, True), _SIZES_ON_A_LADDER)
+    yield Search(box, tuple(_CLOSE_UP / side), any_way)
+    if not (known and clues.registrations):
+        yield Search(box, tuple(_WIDE / side), any_way)
+
+
+def _near_the_atlas(clues: Clues, pixel_size: float) -> Iterator[Search]:
+    likeliest = [each for each in clues.registrations if each.plate.roi][:_LIKELIEST_PLATES]
+    if not likeliest:
+        return
+    best = likeliest[0]
+    assert best.plate.roi
+    expected = Box.around(transform(best.to_section, best.plate.roi.corners))
+    box = expected.grown(_NEAR_UM / pixel_size).clipped(clues.box.grown(200 / pixel_size))
+    if not box.is_empty:
+        yield Search(box, (pixel_size,), near(best.to_section))
+
+
+def near(to_section: Array) -> Array:
+    """The orientations close to that of an affine map."""
+    left, _, right = np.linalg.svd(to_section[:2, :2])
+    return left @ right @ orientations(_NEAR_TURNS, (False,), _SIZES_AT_A_SCALE)

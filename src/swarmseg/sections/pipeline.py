@@ -1,0 +1,105 @@
+"""From an image to its results: find each section in it, then rank plates or fit the layers."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from swarmseg.atlas.packaged import load_atlas
+from swarmseg.atlas.plates import Atlas
+from swarmseg.errors import InputError
+from swarmseg.geometry import Box
+from swarmseg.images.section import Section
+from swarmseg.jobs import Job, Progress, Result, drain, within
+from swarmseg.sections import ranking
+from swarmseg.sections.default import method as default
+from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.published import method as published
+from swarmseg.sections.results import Localization, Ranking
+from swarmseg.sections.tissue import Tissue, find_tissue
+
+_Step: TypeAlias = Callable[
+    [Section, Tissue, Atlas, LocateParameters, np.random.Generator], Job[Result]
+]
+_METHODS = {"default": default.fit, "published": published.fit}
+
+
+def locate(
+    section: Section, parameters: LocateParameters | None = None, *, seed: int = 0, **options: Any
+) -> Localization:
+    """Find the pyramidal (SP) and granule (SG) layers of the hippocampus.
+
+    Parameters
+    ----------
+    section
+        From `read_section`, or `Section(array)`. It may be a crop, or a slide of several sections.
+    parameters, **options
+        What is known already. Each option replaces one field of `LocateParameters`.
+    seed
+        The same section, parameters and seed give the same result.
+
+    Raises
+    ------
+    InputError
+        If the image cannot be decoded, or an option does not suit it.
+    """
+    return drain(locate_job(section, parameters, seed=seed, **options))
+
+
+def locate_job(
+    section: Section, parameters: LocateParameters | None = None, seed: int = 0, **options: Any
+) -> Job[Localization]:
+    """`locate` as a job, to be watched or stopped."""
+    parameters = (parameters or LocateParameters()).changed(**options)
+    fits = yield from _for_each_section(_METHODS[parameters.method], section, parameters, seed)
+    return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits)
+
+
+def rank_plates(
+    section: Section, parameters: LocateParameters | None = None, *, seed: int = 0, **options: Any
+) -> tuple[Ranking, ...]:
+    """Rank the atlas's plates for each section in an image. The arguments are those of `locate`."""
+    return drain(ranking_job(section, parameters, seed=seed, **options))
+
+
+def ranking_job(
+    section: Section, parameters: LocateParameters | None = None, seed: int = 0, **options: Any
+) -> Job[tuple[Ranking, ...]]:
+    """`rank_plates` as a job, to be watched or stopped."""
+    parameters = (parameters or LocateParameters()).changed(**options)
+    return (yield from _for_each_section(ranking.rank, section, parameters, seed))
+
+
+def _for_each_section(
+    step: _Step[Result], section: Section, parameters: LocateParameters, seed: int
+) -> Job[tuple[Result, ...]]:
+    if not isinstance(section, Section):
+        raise InputError("expected a Section: use read_section(path) or Section(array)")
+    if seed < 0:
+        raise InputError("the seed must not be negative")
+    yield Progress("Finding the tissue", 0.0)
+    tissues = find_tissue(section, parameters.channel)
+    if parameters.region:
+        tissues = (_holder(Box(*parameters.region), section, tissues),)
+    atlas, results = load_atlas(parameters.plane), []
+    for index, tissue in enumerate(tissues):
+        # A generator of its own keeps a section's result free of the others on its slide.
+        job = step(section, tissue, atlas, parameters, np.random.default_rng(seed))
+        results.append((yield from within(index / len(tissues), (index + 1) / len(tissues), job)))
+    return tuple(results)
+
+
+def _holder(region: Box, section: Section, tissues: tuple[Tissue, ...]) -> Tissue:
+    """The section of a slide that a region was drawn on."""
+    region = region.clipped(section.box)
+    if region.is_empty:
+        size = f"{section.box.width:.0f} × {section.box.height:.0f}"
+        raise InputError(f"the region lies outside the image, which has {size} pixels")
+    return min(
+        tissues,
+        key=lambda tissue: (
+            not tissue.box.contains(region.centre),
+            np.hypot(*(tissue.box.centre - region.centre)),
+        ),
+    )
