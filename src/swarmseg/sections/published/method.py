@@ -1,0 +1,156 @@
+"""Hippocampus localization (section 5): fit the best-ranked plates' templates, keep the fittest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from swarmseg.atlas.plates import Atlas, Plate
+from swarmseg.geometry import Array, Box, affine, scale_of, transform
+from swarmseg.images.section import Section
+from swarmseg.jobs import Job, within
+from swarmseg.optimize.modified import modified_swarm
+from swarmseg.optimize.search import Flight
+from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.published.contrast import binarized
+from swarmseg.sections.published.energy import Energy
+from swarmseg.sections.published.parameters import PublishedParameters
+from swarmseg.sections.published.templates import GRID_UM, atlas_template, to_points
+from swarmseg.sections.ranking import Selection, select
+from swarmseg.sections.results import CentreLine, Fit, Status
+from swarmseg.sections.roi import read_tissue, resampled
+from swarmseg.sections.snapshots import FitProgress, SwarmView
+from swarmseg.sections.tissue import Tissue
+
+_FOUND, _UNCERTAIN = 0.7, 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One plate's templates, each with its fitness on that plate's ROI."""
+
+    plate: Plate
+    energies: tuple[Energy, ...]
+    to_section: Array
+    """The affine map from the fitting grid to the section's pixels."""
+
+    def fitness(self, chains: Sequence[Array]) -> float:
+        """The sum of F as a share of the greatest E, since plates differ in their layers."""
+        total = sum(e.fitness(chain[None])[0] for e, chain in self._paired(chains))
+        return float(total / sum(energy.ceiling for energy in self.energies))
+
+    def weakest_layer(self, chains: Sequence[Array]) -> float:
+        """The least E of the layers, as a share of what it could be."""
+        return min(
+            float(energy.external(to_points(chain[None]))[0] / energy.ceiling)
+            for energy, chain in self._paired(chains)
+        )
+
+    def lines(self, chains: Sequence[Array]) -> tuple[CentreLine, ...]:
+        return tuple(
+            CentreLine(energy.template.layer, self._placed(chain), energy.template.part)
+            for energy, chain in self._paired(chains)
+        )
+
+    def view(self, flights: Sequence[Flight]) -> SwarmView:
+        """The swarms of all the layers. The bounds are the boundary models L and U."""
+        best = _best_chains(flights)
+        templates = [energy.template for energy in self.energies]
+        return SwarmView(
+            best=self.lines(best),
+            particles=tuple(
+                self._placed(position.reshape(-1, 2))
+                for flight in flights
+                for position in flight.positions[0]
+            ),
+            outer=tuple(
+                transform(self.to_section, energy.template.outer_set(to_points(chain)))
+                for energy, chain in self._paired(best)
+            ),
+            bounds=tuple(self._placed(bound) for t in templates for bound in (t.lower, t.upper)),
+        )
+
+    def _paired(self, chains: Sequence[Array]) -> list[tuple[Energy, Array]]:
+        return list(zip(self.energies, chains, strict=True))
+
+    def _placed(self, chain: Array) -> Array:
+        return transform(self.to_section, to_points(chain))
+
+
+def fit(
+    section: Section,
+    tissue: Tissue,
+    atlas: Atlas,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[Fit]:
+    """Locate the hippocampus in one piece of tissue by the published method."""
+    given = [atlas.plate(parameters.plate)] if parameters.plate else []
+    selection = yield from within(0, 0.5, select(section, tissue, atlas, parameters, rng))
+    ranked = given or [match.plate for match in selection.ranking.matches]
+    plates = [plate for plate in ranked if plate.roi][: parameters.published.plates]
+    if not plates:
+        return Fit(Status.NOT_FOUND, 0.0, tissue.box)
+
+    fitted = []
+    shares = np.linspace(0.5, 1, len(plates) + 1).tolist()
+    for plate, start, stop in zip(plates, shares, shares[1:], strict=False):
+        candidate = prepare(section, tissue, plate, selection, parameters)
+        chains = yield from within(start, stop, _fly(candidate, parameters.published, rng))
+        fitted.append((candidate, chains))
+    best, chains = max(fitted, key=lambda pair: pair[0].fitness(pair[1]))
+
+    confidence = max(best.weakest_layer(chains), 0)
+    if confidence < _UNCERTAIN:
+        return Fit(Status.NOT_FOUND, confidence, tissue.box)
+    return Fit(
+        Status.FOUND if confidence >= _FOUND else Status.UNCERTAIN,
+        confidence,
+        tissue.box,
+        best.plate.number,
+        best.lines(chains),
+        estimated_pixel_size=GRID_UM / scale_of(best.to_section),
+    )
+
+
+def prepare(
+    section: Section,
+    tissue: Tissue,
+    plate: Plate,
+    selection: Selection,
+    parameters: LocateParameters,
+) -> Candidate:
+    """Bring a plate's ROI to the atlas's scale and orientation, and take the contrast step."""
+    roi = plate.roi
+    assert roi, "only a plate with a hippocampus can be fitted"
+    to_plate = affine(np.eye(2) * GRID_UM, target=roi[:2])
+    to_section = selection.alignments[plate].to_section @ to_plate
+    box = Box(*parameters.region) if parameters.region else tissue.box
+    stain = read_tissue(section, tissue, parameters.channel, box, scale_of(to_section))
+    shape = round(roi.height / GRID_UM), round(roi.width / GRID_UM)
+    image = binarized(selection.sign * resampled(stain, to_section, shape))
+    templates = [atlas_template(curve, roi) for curve in plate.main_curves]
+    energies = tuple(Energy(template, image, parameters.published) for template in templates)
+    return Candidate(plate, energies, to_section)
+
+
+def _fly(
+    candidate: Candidate, parameters: PublishedParameters, rng: np.random.Generator
+) -> Job[list[Array]]:
+    """Fit each layer with a swarm of its own, side by side, then search around each point."""
+    swarm = partial(
+        modified_swarm, particles=parameters.particles, iterations=parameters.iterations
+    )
+    for flights in zip(*(swarm(energy.problem, rng) for energy in candidate.energies), strict=True):
+        yield FitProgress(
+            f"Fitting plate {candidate.plate.number}",
+            flights[0].fraction,
+            sum(float(flight.best_fitness[0]) for flight in flights),
+            partial(candidate.view, flights),
+        )
+    return list(map(Energy.refined, candidate.energies, _best_chains(flights)))
+
+
+def _best_chains(flights: Sequence[Flight]) -> list[Array]:
+    return [flight.best.reshape(-1, 2) for flight in flights]

@@ -1,0 +1,51 @@
+"""Read the stain around the hippocampus, and cut regions of interest from it.
+
+NaN marks the pixels that are off the tissue or off the image, so that they stay out of histograms.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from swarmseg.geometry import Array, Box, transform
+from swarmseg.images.section import Patch, Section
+from swarmseg.sections.stain import read_stain
+from swarmseg.sections.tissue import Tissue
+
+
+def read_tissue(
+    section: Section, tissue: Tissue, channel: str | None, box: Box, step: float
+) -> Patch:
+    """The stain in `box`, on pixels of about `step`."""
+    stain = read_stain(section, channel, box, step)
+    to_mask = np.linalg.inv(tissue.to_section) @ stain.to_section
+    on_tissue = _sample(tissue.mask.astype(np.float32), to_mask, stain.pixels.shape, 0) > 0.5
+    return Patch(np.where(on_tissue, stain.pixels, np.nan), stain.box)
+
+
+def resampled(stain: Patch, to_section: Array, shape: tuple[int, int]) -> Array:
+    """The stain on another grid, given the affine map from that grid's pixels to the section's."""
+    return _sample(stain.pixels, np.linalg.inv(stain.to_section) @ to_section, shape, np.nan)
+
+
+def cut(stain: Patch, box: Box) -> Patch:
+    """The pixels that touch `box`: at least the nearest one."""
+    size = np.array(stain.pixels.shape[::-1])
+    first, last = transform(np.linalg.inv(stain.to_section), np.reshape(box, (2, 2)))
+    first = np.clip(np.floor(first), 0, size - 1).astype(int)
+    last = np.clip(np.ceil(last), first + 1, size).astype(int)
+    covered = Box.around(transform(stain.to_section, np.array([first, last])))
+    return Patch(stain.pixels[first[1] : last[1], first[0] : last[0]], covered)
+
+
+def _sample(image: Array, to_image: Array, shape: tuple[int, ...], outside: float) -> Array:
+    # SciPy counts (row, column) from the centre of the first pixel.
+    offset = transform(to_image, np.array([0.5, 0.5])) - 0.5
+    return ndimage.affine_transform(
+        image,
+        to_image[1::-1, 1::-1],
+        offset[::-1],
+        shape,
+        order=1,
+        mode="grid-constant",
+        cval=outside,
+    )
