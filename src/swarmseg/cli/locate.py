@@ -14,7 +14,7 @@ def locate(
     inputs: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE_OR_FOLDER...",
+            metavar="FILE_OR_FOLDER",
             readable=False,
             help="JPEG, PNG or TIFF images. Folders are searched with their subfolders.",
         ),

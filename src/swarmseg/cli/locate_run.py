@@ -1,5 +1,6 @@
 """The work of `swarmseg locate`, apart from its options so that `--help` need not import it."""
 
+import logging
 from collections import Counter
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from swarmseg.study.saving import check_folder, save, save_failure
 
 def locate_all(inputs: list[Path], folder: Path, parameters: LocateParameters, seed: int) -> int:
     """Locate and save each image, and return the exit status."""
+    # A damaged file gets our one line, without its decoder's remarks.
+    for decoder in ("tifffile", "imagecodecs"):
+        logging.getLogger(decoder).setLevel(logging.CRITICAL)
     tally: Counter[Status] = Counter()
     try:
         images = find_images(inputs)

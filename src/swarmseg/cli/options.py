@@ -68,7 +68,7 @@ def _values(model: type[Parameters], options: dict[str, Any], prefix: str) -> di
 
 def _is_list(field: FieldInfo) -> bool:
     """Whether it is an optional tuple, which is typed with commas."""
-    return tuple in map(get_origin, get_args(field.annotation))
+    return any(get_origin(choice) is tuple for choice in get_args(field.annotation))
 
 
 def _help(field: FieldInfo) -> str:

@@ -1,5 +1,6 @@
 """JPEG and PNG files, which can only be decoded whole."""
 
+import struct
 import threading
 import warnings
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
@@ -72,7 +73,7 @@ def _open(path: Path) -> ImageFile.ImageFile:
         limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
             return Image.open(path, formats=["JPEG", "PNG"])
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise InputError("its header is damaged or cut off") from None
         finally:
             Image.MAX_IMAGE_PIXELS = limit
@@ -93,8 +94,8 @@ def _orientation(image: Image.Image) -> int:
     with warnings.catch_warnings(action="ignore"):
         try:
             exif.load(image.info.get("exif", b""))
-            orientation = exif.get(ExifTags.Base.Orientation)
-        except (SyntaxError, OSError, ValueError):
+            orientation = exif.get(ExifTags.Base.Orientation, 1)
+        except (SyntaxError, OSError, ValueError, struct.error):
             return 1
     return orientation if orientation in range(1, 9) else 1
 

@@ -105,7 +105,7 @@ class Section:
         if self._has_alpha:
             opacity = pixels[..., -1:] / full_scale(self.dtype)
             pixels = pixels[..., :-1]
-            if (opacity < 1).any():
+            if (opacity < 1).any() and self._backdrop is not None:
                 pixels = pixels * opacity + self._backdrop * (1 - opacity)
         return Patch(pixels, patch.box)
 
@@ -117,7 +117,8 @@ class Section:
         import dask.array
 
         def halve(tile: Array) -> Array:
-            return square_means(tile, 2).astype(self.dtype)
+            means = square_means(tile, 2)
+            return (means if self.dtype.kind == "f" else np.rint(means)).astype(self.dtype)
 
         meta = np.empty((0, 0, 0), self.dtype)
         tiles = _TILE, _TILE, -1
@@ -165,12 +166,17 @@ class Section:
         return Patch(pixels, covered.clipped(self.box))
 
     @cached_property
-    def _backdrop(self) -> float:
-        """What shows through transparent pixels: white behind a light image, else black."""
+    def _backdrop(self) -> float | None:
+        """What shows through transparent pixels: white behind a light image, else black.
+
+        None if nothing is opaque, which means that the writer left the channel unused.
+        """
         white = full_scale(self.dtype)
         pixels = self._average(self.box, max(self.box) / 256).pixels
         opaque = pixels[pixels[..., -1] > white / 2][:, :-1]
-        return white if opaque.size and np.median(opaque) > 0.4 * white else 0.0
+        if not opaque.size:
+            return None
+        return white if np.median(opaque) > 0.4 * white else 0.0
 
 
 def _channel_axis(arrays: list[Any], *, named: bool) -> int | None:

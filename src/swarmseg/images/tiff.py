@@ -1,6 +1,7 @@
 """TIFF files: plain, ImageJ's, OME-TIFF and the pyramids of slide scanners."""
 
 import math
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ def open_tiff(path: Path) -> StoredImage:
         page = series.keyframe
         levels = [_in_plain_colours(level, page) for level in stored]
         count = levels[0].shape[2]
-        channels = _colour_names(page, count) or channel_names(tiff, index, count)
+        colours = _colour_names(page, stored[0].shape[2], count)
+        channels = colours or channel_names(tiff, index, count)
         return StoredImage(levels, channels, pixel_size(tiff, index))
 
 
@@ -40,6 +42,12 @@ def _main_series(tiff: TiffFile) -> int:
 
 
 def _check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
+    # tifffile reads what is left of a chain of pages, which may be some of the channels.
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    link = tiff.filehandle.read(tiff.tiff.offsetsize)
+    is_broken = not tiff.is_ndpi and link != bytes(tiff.tiff.offsetsize)
+    if is_broken and struct.unpack(tiff.tiff.offsetformat, link)[0] + 2 > tiff.filehandle.size:
+        raise InputError("the file is cut off")
     for level in series.levels:
         for page in level.pages:
             if page is None:
@@ -100,10 +108,7 @@ def _in_plain_colours(level: Level, page: TiffPage) -> Level:
             return np.rint(clear[..., :3] * clear[..., 3:4] * white).astype(level.dtype)
 
         return Level((rows, columns, 3), level.dtype, print_inks)
-    # In ImageJ's files a palette only tints the display, and the samples are the measurements.
-    if page.photometric == PHOTOMETRIC.PALETTE and count == 1 and not page.parent.is_imagej:
-        palette = np.asarray(page.colormap).T
-        palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+    if count == 1 and (palette := _palette(page)) is not None:
         return Level(
             (rows, columns, 3),
             palette.dtype,
@@ -112,7 +117,17 @@ def _in_plain_colours(level: Level, page: TiffPage) -> Level:
     return level
 
 
-def _colour_names(page: TiffPage, count: int) -> tuple[str, ...] | None:
+def _palette(page: TiffPage) -> Array | None:
+    """The colour of each sample value, unless it is a mere ramp that tints measured values."""
+    if page.photometric != PHOTOMETRIC.PALETTE:
+        return None
+    palette = np.asarray(page.colormap, np.int32).T
+    if (np.diff(palette, axis=0) >= 0).all():
+        return None
+    return (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+
+
+def _colour_names(page: TiffPage, stored: int, count: int) -> tuple[str, ...] | None:
     """The channels of an ordinary picture, or None if they are a microscope's."""
     is_grey = page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
     # tifffile marks the last of any four planes as alpha, also if they are four stains.
@@ -122,6 +137,6 @@ def _colour_names(page: TiffPage, count: int) -> tuple[str, ...] | None:
     )
     if is_grey:
         return GREY + ALPHA if has_alpha and count == 2 else None
-    if count == 3 and (page.samplesperpixel > 1 or not page.parent.is_imagej):
+    if count == 3 and (page.samplesperpixel > 1 or stored == 1):
         return RGB
     return RGB + ALPHA if has_alpha and count == 4 else None

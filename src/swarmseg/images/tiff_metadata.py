@@ -16,7 +16,7 @@ _MICRONS = {
     "inch": 25400.0,
     "m": 1e6,
 }
-_RESOLUTION_UNITS = {
+_RESOLUTION_UNITS: dict[int, str] = {
     RESUNIT.INCH: "inch",
     RESUNIT.CENTIMETER: "cm",
     RESUNIT.MILLIMETER: "mm",

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from swarmseg.errors import InputError
@@ -26,7 +26,7 @@ def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
         for path in _images_under(given) if given.is_dir() else [given]:
             unique.setdefault(os.path.realpath(path), path)
     roots = [(path if path.is_dir() else path.parent).parts for path in inputs]
-    shared = len(os.path.commonprefix(roots))
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*roots, strict=False))))
     # Results may be copied to a file system that ignores case.
     uses = Counter(path.name.casefold() for path in unique.values())
     return {
