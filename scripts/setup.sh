@@ -38,7 +38,7 @@ install_python_packages() {
         "$python" -m pip --version &>/dev/null || create_venv
         "$python" -m pip install --quiet --disable-pip-version-check uv
     fi
-    "$python" -m uv pip install --quiet --python "$python" "$@"
+    "$python" -m uv pip install --quiet --compile-bytecode --python "$python" "$@"
     echo "$wanted" >"$stamp"
 }
 
