@@ -1,0 +1,216 @@
+"""The Localize dock: fit the hippocampus, watch the swarm, and save the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from napari.layers import Layer
+from napari.viewer import Viewer
+from qtpy.QtWidgets import QCheckBox, QFileDialog, QLabel, QSpinBox
+
+from napari_swarmseg.controls import SpeedControl, button, row
+from napari_swarmseg.form import Fold
+from napari_swarmseg.planes import Plane
+from napari_swarmseg.plot import CurvePlot
+from napari_swarmseg.section_dock import SectionDock
+from napari_swarmseg.section_layers import (
+    BOUNDS,
+    CENTRE_LINES,
+    OUTER,
+    SWARM,
+    SWARM_PARTS,
+    show_centre_lines,
+    show_swarm,
+)
+from napari_swarmseg.sources import section_of
+from swarmseg.geometry import Box
+from swarmseg.jobs import Job, Progress
+from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.results import Fit, Localization, Status
+from swarmseg.sections.snapshots import FitProgress
+
+if TYPE_CHECKING:
+    from swarmseg.images.section import Section
+
+_PART_HELP = {
+    SWARM: "The model of each particle.",
+    OUTER: "Where the best model expects no cell layer.",
+    BOUNDS: "The limits of the search.",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished run."""
+
+    plane: Plane
+    section: "Section"
+    localization: Localization
+
+
+class LocalizeDock(SectionDock):
+    def __init__(self, napari_viewer: Viewer) -> None:
+        super().__init__(napari_viewer, "Localize", "find the hippocampus")
+        self._outcomes: dict[Layer, Outcome] = {}
+        self._fitting: Plane | None = None
+        self._fitness = _FitnessLog()
+        self._folder = ""
+
+        self.zoom = button("Zoom to result", "Fill the canvas with the hippocampus.", self._zoom)
+        self.save = button("Save…", "Write the result into a folder.", self._ask_for_folder)
+        self.plot = CurvePlot("iteration", "The swarm's fitness appears here")
+        self.speed = SpeedControl(self.runner)
+        self.parts = {part: QCheckBox(part) for part in SWARM_PARTS}
+        for part, box in self.parts.items():
+            box.setToolTip(f"{_PART_HELP[part]} Shown during a run.")
+            box.toggled.connect(self._remove_unwanted_parts)
+        self.seed = QSpinBox()
+        self.seed.setRange(0, 2**31 - 1)
+        self.seed.setToolTip("The same image, options and seed give the same result.")
+        self.form.add_row("Seed", self.seed)
+        self.options = Fold("Options", self.form)
+        for widget in (
+            row(self.zoom, self.save),
+            self.given_row,
+            self.plot,
+            self.speed,
+            row(QLabel("Show"), *self.parts.values()),
+            self.options,
+        ):
+            self.column.addWidget(widget)
+        self.column.addStretch()
+
+        self.runner.progressed.connect(self._draw)
+        self.runner.changed.connect(self._update_buttons)
+        self.runner.stopped.connect(self._discard_unfinished)
+        self.runner.failed.connect(self._discard_unfinished)
+        self.listen(self.viewer.layers.events.removed, self._forget_removed)
+        self.refresh()
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The result for the chosen image."""
+        return self._outcomes.get(self.request.layer)
+
+    def start(self, plane: Plane, parameters: LocateParameters) -> None:
+        self.runner.stop()
+        self.subject, self._fitting, self._fitness = plane.layer, plane, _FitnessLog()
+        self._outcomes.pop(plane.layer, None)
+        show_centre_lines(self.overlays, plane, ())
+        self.plot.show_curves({})
+        job = _locating(plane, section_of(plane), parameters, self.seed.value())
+        self.runner.start(job, self._finish, record=self._fitness.add)
+
+    def introduce(self) -> None:
+        super().introduce()
+        self.plot.show_curves({})
+        if self.outcome:
+            self.bar.message.say(_verdict(self.outcome.localization))
+        self._update_buttons()
+
+    def save_to(self, folder: Path) -> None:
+        assert self.outcome
+        self._folder = str(folder)
+        self.subject = None  # A save goes through even if its image is removed.
+        self.runner.start(_saving(self.outcome, folder), self.bar.message.say)
+
+    def _draw(self, snapshot: Progress) -> None:
+        if isinstance(snapshot, FitProgress) and self._fitting:
+            parts = [part for part, box in self.parts.items() if box.isChecked()]
+            show_swarm(self.overlays, self._fitting, snapshot.view(), parts)
+            self.plot.show_curves(self._fitness.curves)
+
+    def _finish(self, outcome: Outcome) -> None:
+        self._fitting = None
+        self._outcomes[outcome.plane.layer] = outcome
+        self.overlays.remove(outcome.plane.layer, *SWARM_PARTS)
+        show_centre_lines(self.overlays, outcome.plane, outcome.localization.lines)
+        # The user may have chosen another image meanwhile, and the message is about this one.
+        self.request.choose(outcome.plane.layer)
+        self.introduce()
+        self.plot.show_curves(self._fitness.curves)
+
+    def _discard_unfinished(self) -> None:
+        """A model in mid-flight must not be taken for a result."""
+        if self._fitting:
+            self.overlays.discard(self._fitting.layer, CENTRE_LINES, *SWARM_PARTS)
+            self._fitting = None
+
+    def _remove_unwanted_parts(self) -> None:
+        if self._fitting:
+            unwanted = [part for part, box in self.parts.items() if not box.isChecked()]
+            self.overlays.remove(self._fitting.layer, *unwanted)
+
+    def _forget_removed(self) -> None:
+        for layer in set(self._outcomes) - set(self.viewer.layers):
+            del self._outcomes[layer]
+
+    def _update_buttons(self) -> None:
+        outcome = None if self.runner.running else self.outcome
+        self.save.setEnabled(outcome is not None)
+        self.zoom.setEnabled(bool(outcome and outcome.localization.lines))
+
+    def _zoom(self) -> None:
+        assert self.outcome
+        box = Box.around(np.concatenate([line.points for line in self.outcome.localization.lines]))
+        self.outcome.plane.zoom_to(box.grown(0.2 * max(box.width, box.height)))
+
+    def _ask_for_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Save into a folder", self._folder):
+            self.save_to(Path(folder))
+
+
+class _FitnessLog:
+    """The fitness at each iteration of the latest stage: those of two stages do not compare."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[str, list[float]] = "", []
+
+    def add(self, snapshot: Progress) -> None:
+        if isinstance(snapshot, FitProgress):
+            if snapshot.stage != self._latest[0]:
+                self._latest = snapshot.stage, []
+            self._latest[1].append(snapshot.fitness)
+
+    @property
+    def curves(self) -> dict[str, list[tuple[int, float]]]:
+        stage, values = self._latest
+        return {f"Fitness: {stage}": list(enumerate(values[:], 1))}
+
+
+def _locating(
+    plane: Plane, open_section: Callable[[], "Section"], parameters: LocateParameters, seed: int
+) -> Job[Outcome]:
+    from swarmseg.sections.pipeline import locate_job
+
+    section = open_section()
+    return Outcome(plane, section, (yield from locate_job(section, parameters, seed=seed)))
+
+
+def _saving(outcome: Outcome, folder: Path) -> Job[str]:
+    yield Progress("Saving", 0.5)
+    from swarmseg.study.saving import save
+
+    save(outcome.localization, outcome.section, folder)
+    return f"{_verdict(outcome.localization)}\nSaved in {folder}"
+
+
+def _verdict(localization: Localization) -> str:
+    fits = localization.fits
+    if len(fits) > 1:
+        return "\n".join(f"Section {number}: {_summary(fit)}" for number, fit in enumerate(fits, 1))
+    advice = {
+        Status.UNCERTAIN: " Check it by eye.",
+        Status.NOT_FOUND: " If there is one, draw a region around it in Reference slice.",
+    }
+    return _summary(fits[0]) + advice.get(fits[0].status, "")
+
+
+def _summary(fit: Fit) -> str:
+    if fit.status is Status.NOT_FOUND:
+        return "No hippocampus found."
+    layers = " and ".join(dict.fromkeys(line.layer for line in fit.lines))
+    status = fit.status.capitalize()
+    return f"{status}: {layers}, plate {fit.plate}, confidence {fit.confidence:.2f}."

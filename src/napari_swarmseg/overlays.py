@@ -1,0 +1,155 @@
+"""Layers that show results on top of an image, and stay lined up with it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from napari.layers import Layer, Vectors
+from napari.utils.colormaps.standardize_color import transform_color
+from napari.utils.events import Event
+from napari.viewer import Viewer
+from qtpy.QtCore import QObject, QTimer
+
+from napari_swarmseg.planes import Plane
+from swarmseg.geometry import Array
+
+_GEOMETRY = ("scale", "translate", "rotate", "shear", "affine", "units")
+_KEY = "swarmseg overlay"
+
+
+@dataclass(frozen=True)
+class _Tag:
+    """Kept in an overlay's metadata, so that any dock finds it again, also once it is renamed."""
+
+    role: str
+    source: Hashable
+    own: Hashable
+    """Tells the overlay from a copy that the user made, which is left alone."""
+    line_width: float | None
+
+
+class Overlays(QObject):
+    """An image has at most one overlay in each role. Its overlays are removed with it."""
+
+    def __init__(self, viewer: Viewer, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._viewer = viewer
+        # Deferred, since napari may be amid a change of its list, and a zoom is many events.
+        self._refit_soon = QTimer(self)
+        self._refit_soon.setSingleShot(True)
+        self._refit_soon.setInterval(120)
+        self._refit_soon.timeout.connect(self._refit)
+        self._emitters = viewer.layers.events, viewer.scene.camera.events.zoom
+        for emitter in self._emitters:
+            emitter.connect(self._on_change)
+
+    def close(self) -> None:
+        """Stop following the viewer. The layers stay."""
+        self._refit_soon.stop()
+        self._refit()
+        for emitter in self._emitters:
+            emitter.disconnect(self._on_change)
+
+    def owns(self, layer: Layer) -> bool:
+        return any(layer is overlay for overlay, _ in self._tagged())
+
+    def find(self, source: Layer, role: str) -> Layer | None:
+        key = role, source.unique_id
+        return next((layer for layer, tag in self._tagged() if (tag.role, tag.source) == key), None)
+
+    def add(self, source: Layer, role: str, layer: Layer, line_width: float | None = None) -> None:
+        """Show a new layer that has the source's data coordinates. The selection stays."""
+        layer.name = f"{role} ({source.name})"
+        layer.metadata[_KEY] = _Tag(role, source.unique_id, layer.unique_id, line_width)
+        layer.axis_labels = source.axis_labels
+        _copy_geometry(source, layer)
+        layers = self._viewer.layers
+        selected = set(layers.selection)
+        layers.append(layer)
+        layers.selection = selected
+
+    def remove(self, source: Layer, *roles: str) -> None:
+        for role in roles:
+            if (layer := self.find(source, role)) is not None:
+                self._viewer.layers.remove(layer)
+
+    def discard(self, source: Layer, *roles: str) -> None:
+        """Like `remove`, but safe while napari is removing layers itself."""
+        for role in roles:
+            if (layer := self.find(source, role)) is not None:
+                layer.metadata[_KEY] = replace(layer.metadata[_KEY], source=None)
+        self._refit_soon.start()
+
+    def draw_lines(
+        self,
+        plane: Plane,
+        role: str,
+        lines: Sequence[Array],
+        colours: str | Sequence[str],
+        *,
+        width: float,
+        opacity: float = 1.0,
+    ) -> None:
+        """Show lines of (x, y), in one colour or one each, `width` screen pixels wide.
+
+        They are Vectors: the first Shapes layer would freeze the window while napari compiles.
+        """
+        layer = self.find(plane.layer, role)
+        if not lines:
+            if layer is not None:
+                layer.data = layer.data[:0]
+            return
+        paths = [plane.to_data(line) for line in lines]
+        segments = [np.stack([path[:-1], np.diff(path, axis=0)], axis=1) for path in paths]
+        by_line = np.broadcast_to(transform_color(colours), (len(lines), 4))
+        by_segment = np.repeat(by_line, list(map(len, segments)), axis=0)
+        if layer is None:
+            layer = Vectors(
+                np.concatenate(segments),
+                edge_color=by_segment,
+                edge_width=self._in_pixels(plane, width),
+                vector_style="line",
+                opacity=opacity,
+                blending="translucent_no_depth",
+            )
+            self.add(plane.layer, role, layer, width)
+            return
+        layer.data = np.concatenate(segments)
+        if not np.array_equal(layer.edge_color, by_segment):
+            layer.edge_color = by_segment
+
+    def _in_pixels(self, plane: Plane, screen_pixels: float) -> float:
+        return screen_pixels / (self._viewer.scene.camera.zoom * plane.pixel_sides.mean())
+
+    def _tagged(self) -> Iterator[tuple[Layer, _Tag]]:
+        for layer in list(self._viewer.layers):
+            tag = layer.metadata.get(_KEY)
+            if tag and tag.own == layer.unique_id:
+                yield layer, tag
+
+    def _on_change(self, event: Event) -> None:
+        if event.type in ("zoom", "removed", *_GEOMETRY):
+            self._refit_soon.start()
+
+    def _refit(self) -> None:
+        sources = {layer.unique_id: layer for layer in self._viewer.layers}
+        for layer, tag in self._tagged():
+            source = sources.get(tag.source)
+            if source is None or source.ndim != layer.ndim:
+                self._viewer.layers.remove(layer)
+                continue
+            _copy_geometry(source, layer)
+            if tag.line_width:
+                last_axes = Plane(self._viewer, source, (*[0] * (source.ndim - 2), None, None))
+                width = self._in_pixels(last_axes, tag.line_width)
+                if not np.isclose(layer.edge_width, width, rtol=0.05, atol=0):
+                    layer.edge_width = width
+
+
+def _copy_geometry(source: Layer, layer: Layer) -> None:
+    for name in _GEOMETRY:
+        wanted, present = getattr(source, name), getattr(layer, name)
+        if name == "affine":
+            wanted, present = wanted.affine_matrix, present.affine_matrix
+        if not (wanted == present if name == "units" else np.allclose(wanted, present, atol=0)):
+            setattr(layer, name, wanted)
