@@ -67,8 +67,10 @@ def _zoom(fit: Fit) -> Box:
 
 def _panel(localization: Localization, section: Section, box: Box) -> tuple[Image.Image, Array]:
     """A part of the image with the lines on it, and the map from the image's pixels to its own."""
-    # No finer than the fit itself reads, so that a big JPEG need not be decoded again.
     step = 2 * max(box.width / _WIDTH, box.height / _HEIGHT)
+    if step > 5 and max(section.box) > 8 * _WIDTH:
+        # A big JPEG is already decoded at 1/8 size. A softer picture saves decoding it again.
+        step = max(step, 8)
     box = section.box if box.clipped(section.box).is_empty else box
     if section.is_rgb and localization.parameters.channel is None:
         patch = section.read(box, step)
