@@ -125,8 +125,9 @@ class LocalizeDock(SectionDock):
     def _finish(self, outcome: Outcome) -> None:
         self._fitting = None
         self._outcomes[outcome.plane.layer] = outcome
-        self.overlays.remove(outcome.plane.layer, *SWARM_PARTS)
-        show_centre_lines(self.overlays, outcome.plane, outcome.localization.lines)
+        lines = outcome.localization.lines
+        show_centre_lines(self.overlays, outcome.plane, lines)
+        self.overlays.discard(outcome.plane.layer, *SWARM_PARTS, *(() if lines else [CENTRE_LINES]))
         # The user may have chosen another image meanwhile, and the message is about this one.
         self.request.choose(outcome.plane.layer)
         self.introduce()

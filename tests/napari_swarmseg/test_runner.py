@@ -26,7 +26,7 @@ class Endless:
 
     def __call__(self):
         try:
-            for self.steps in count(1):  # noqa: B020
+            for self.steps in count(1):
                 yield Progress("between steps", 0.5)
                 yield Step("walking", 0.5, self.steps)
         finally:
