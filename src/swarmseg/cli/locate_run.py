@@ -53,6 +53,8 @@ def _locate_one(
     except OSError:
         raise  # The results cannot be written, so the other images would fare no better.
     except Exception as error:
+        if _is_interrupt(error):
+            raise KeyboardInterrupt from None
         cause = _cause(error, path)
         say(f"{name}: {cause}", is_error=True)
         save_failure(path, cause, folder, name=name)
@@ -62,6 +64,13 @@ def _locate_one(
         which = f", section {number}" if len(localization.fits) > 1 else ""
         say(f"{filed_as}{which}: {fit_in_words(fit)}")
     return [fit.status for fit in localization.fits]
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl+C during a numba kernel arrives wrapped in SystemErrors."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def _cause(error: Exception, path: Path) -> str:

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import swarmseg
 from swarmseg.cli import app
 from swarmseg.study.saving import load
+from swarmseg.study.summary import read_summary
 
 
 @pytest.fixture
@@ -77,3 +78,17 @@ def test_a_folder_that_cannot_be_made_is_one_line(sample, tmp_path):
     result = run(sample, "--out", tmp_path / "file" / "out")
     assert result.exit_code == 1
     assert result.stderr == f"Error: cannot write {tmp_path / 'file' / 'out'}: Not a directory\n"
+
+
+@pytest.mark.parametrize(
+    ("cause", "exit_code", "rows"), [(KeyboardInterrupt(), 130, 0), (None, 1, 1)]
+)
+def test_ctrl_c_in_a_kernel_is_told_from_a_fault(
+    sample, tmp_path, monkeypatch, cause, exit_code, rows
+):
+    def fail_as_numba_does(*arguments, **options):
+        raise SystemError("returned a result with an exception set") from cause
+
+    monkeypatch.setattr("swarmseg.cli.locate_run.locate_job", fail_as_numba_does)
+    assert run(sample, "--out", tmp_path).exit_code == exit_code
+    assert len(read_summary(tmp_path)) == rows
