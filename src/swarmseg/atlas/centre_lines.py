@@ -23,7 +23,9 @@ def centre_line(band: Array) -> Array:
     line = np.column_stack([path[:, ::-1] + 0.5, half_widths[tuple(path.T)]])
     # An odd reflection lets the line be smoothed without pulling its ends in.
     margin = 24
-    padded = np.pad(resample_every(line, 1), ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    padded = np.pad(
+        resample_every(line, 1), ((margin, margin), (0, 0)), "reflect", reflect_type="odd"
+    )
     return ndimage.gaussian_filter1d(padded, margin / 4, axis=0)[margin:-margin]
 
 

@@ -1,5 +1,7 @@
 """Tell tissue from the bare slide, and both from the padding that software puts around a scan."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import ndimage
 
@@ -13,20 +15,30 @@ _CLEAN_GLASS = 0.06
 def scanned_field(grey: Array) -> Array:
     """Which pixels were photographed: all but a constant padding with a right-angled edge."""
     field = np.ones(grey.shape, bool)
-    least_step = 0.01 * np.ptp(grey)
-    flat = _local_range(grey) == 0
+    flat = ndimage.maximum_filter(grey, 3) == ndimage.minimum_filter(grey, 3)
     # A padded image may have been turned and padded again.
     for _ in range(2):
-        rim = rim_of(field)
-        levels, counts = np.unique(grey[rim & flat], return_counts=True)
-        for level in levels[counts > 0.05 * rim.sum()]:
-            inside = filled(field & (abs(grey - level) > least_step))
-            if inside.mean() > 0.1 and is_right_angled(shrunk(inside, 1)):
-                field = shrunk(inside, 2)
-                break
-        else:
+        insides = (filled(inside) for inside in _without_padding(grey, flat, field))
+        inside = next(
+            (i for i in insides if i.mean() > 0.1 and is_right_angled(shrunk(i, 1))), None
+        )
+        if inside is None:
             break
+        field = shrunk(inside, 2)
     return field
+
+
+def _without_padding(grey: Array, flat: Array, field: Array) -> Iterator[Array]:
+    """Guesses at a smaller field: the field without a value that is common along its rim."""
+    rim = rim_of(field)
+    levels, counts = np.unique(grey[rim & flat], return_counts=True)
+    for level in levels[counts > 0.05 * rim.sum()]:
+        step = abs(grey - level)
+        distinct = step[field & (step > 0.01 * np.ptp(grey))]
+        if distinct.size:
+            # Cutting halfway up the edge ignores the ripples that JPEG leaves beside it.
+            yield field & (step > np.quantile(distinct, 0.25) / 2)
+            yield field & ~(flat & (step == 0))
 
 
 def foreground(grey: Array, field: Array) -> Array:
@@ -38,8 +50,10 @@ def foreground(grey: Array, field: Array) -> Array:
     typical = np.quantile(distinct, 0.5, method="lower")
     mask = field & (contrast / typical > max(3 * noise / abs(typical), 0.25))
     if noise > _CLEAN_GLASS * abs(typical):
-        # Against a crop's neuropil, only cells and thin layers stand out.
-        return mask if _inner_share(filled(mask)) > 0.72 else np.zeros_like(field)
+        # Against a crop's neuropil, only cells and thin layers stand out. The grainier the
+        # supposed glass, the bulkier a section must be.
+        needed = 0.65 + 1.3 * noise / abs(typical)
+        return mask if _inner_share(filled(mask)) > needed else np.zeros_like(field)
     if _inner_share(mask) < 0.3:
         # Only scattered cells are stained, so the tissue is what lies among them.
         reach = round(np.sqrt(mask.sum()) / 25)
@@ -50,10 +64,6 @@ def foreground(grey: Array, field: Array) -> Array:
 
 def _inner_share(mask: Array) -> float:
     return float(shrunk(mask, 1).sum() / mask.sum())
-
-
-def _local_range(grey: Array) -> Array:
-    return ndimage.maximum_filter(grey, 3) - ndimage.minimum_filter(grey, 3)
 
 
 def _against_glass(grey: Array, field: Array) -> tuple[Array, float]:

@@ -19,7 +19,7 @@ _REACH = 0.35
 """The widest gap within a section, as a share of the root of its area."""
 _SEAM_SLACK = 0.05
 """How far a seam widens beyond its narrowest place, as a share of the root of the piece's area."""
-_SEAM_BY_AREA = {0.3: 0.0, 0.45: 0.55, 0.8: 0.85}
+_SEAM_BY_AREA = {0.35: 0.0, 0.52: 0.55, 0.8: 0.85}
 """By a piece's area, as a share of its neighbour's: the seam that joins them, over its root."""
 
 
@@ -38,7 +38,7 @@ def label_sections(mask: Array, depth: Array) -> Array:
     distance, nearest = ndimage.distance_transform_edt(cores == 0, return_indices=True)
     zones = cores[tuple(nearest)]
     pieces = np.where(mask & (distance < 2 * neck), zones, 0)
-    areas = np.bincount(pieces.ravel(), minlength=count + 1)
+    areas: Array = np.bincount(pieces.ravel(), minlength=count + 1)
     areas[0] = 0
     neighbours, gaps = _borders(zones, ndimage.distance_transform_edt(pieces == 0))
 
@@ -50,7 +50,7 @@ def label_sections(mask: Array, depth: Array) -> Array:
         others, own_gaps = sides[:, own].sum(axis=0) - piece, gaps[own]
         bonds = {
             other: _bond(own_gaps[others == other], areas[piece], areas[other], largest)
-            for other in np.unique(others)
+            for other in np.unique(others).tolist()
         }
         host = max(bonds, key=bonds.__getitem__, default=None)
         if host is not None and bonds[host] > 0:
@@ -79,11 +79,13 @@ def _borders(zones: Array, clearance: Array) -> tuple[Array, Array]:
 
 
 def _bond(gaps: Array, area: float, host_area: float, largest_area: float) -> float:
-    """Positive if a piece belongs to its neighbour, and the more so the surer that is."""
-    closeness = 1 - gaps.min() / (_REACH * np.sqrt(largest_area))
+    """How surely a piece belongs to its neighbour: 0 if it does not."""
+    closeness = max(0, 1 - gaps.min() / (_REACH * np.sqrt(largest_area)))
     smaller, larger = sorted((area, host_area))
-    seam = np.sum(gaps < gaps.min() + _SEAM_SLACK * np.sqrt(smaller) + 1) / np.sqrt(smaller)
-    share = smaller / max(larger, largest_area / 2)
+    widening = (gaps - gaps.min() - 1) / np.sqrt(smaller)
+    seam = np.sum(widening < _SEAM_SLACK) / np.sqrt(smaller)
+    share = smaller / max(larger, 0.7 * largest_area)
     needed = np.interp(share, list(_SEAM_BY_AREA), list(_SEAM_BY_AREA.values()))
-    surplus = seam * max(0, closeness) ** 2 - needed
-    return float(surplus * seam)
+    # Between two hosts, the longer front decides, even if it gapes.
+    front = np.sum(widening < 3 * _SEAM_SLACK)
+    return float(front * closeness) if seam * closeness**2 > needed else 0.0

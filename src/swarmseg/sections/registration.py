@@ -26,7 +26,7 @@ _STARTS = 4
 _LEEWAY = np.array([0.2, 0.2, 0.35, 0.2, 0.15, 0.1])
 """How far a pose may move from its start. A pose is x and y in units of the root of the tissue's
 area, the angle, the logarithms of size and of stretch, and shear."""
-_LOSS_COST = 0.1
+_LOSS_COST = 0.12
 """What it costs to take a plate's loose pieces for lost, for each share of its area."""
 
 

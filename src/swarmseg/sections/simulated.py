@@ -105,7 +105,7 @@ def _background_density(
     coarse = tuple(max(2, round(side * pixel_size / grid)) for side in shape)
     to_grid = affine(np.diag(np.divide(coarse, shape)[::-1])) @ to_section
     depth = grid * ndimage.distance_transform_edt(plate.silhouette(to_grid, (coarse[0], coarse[1])))
-    centres = np.stack(np.indices(coarse)[::-1], axis=-1) + 0.5
+    centres = np.moveaxis(np.indices(coarse)[::-1], 0, -1) + 0.5
     height = (
         plate.box.bottom - transform(np.linalg.inv(to_grid), centres)[..., 1]
     ) / plate.box.height
@@ -129,7 +129,7 @@ def _paint_band(image: Array, points: Array, half_widths: Array, level: float) -
     for x, y, radius in resample_every(np.column_stack([points, half_widths]), step):
         left, top = (max(0, int(centre - radius - 1)) for centre in (x, y))
         window = image[top : int(y + radius + 2), left : int(x + radius + 2)]
-        rows, columns = np.indices(window.shape, sparse=True)
+        rows, columns = np.ogrid[: window.shape[0], : window.shape[1]]
         distance = np.hypot(columns + left + 0.5 - x, rows + top + 0.5 - y)
         np.maximum(window, level * np.clip(radius + 0.5 - distance, 0, 1), out=window)
 

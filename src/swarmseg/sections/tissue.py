@@ -18,7 +18,7 @@ _LEAST_DEPTH = 24
 """The radius in pixels of the largest disc inside a section that is resolved well enough."""
 _MOST_CUT = 0.2
 """The share of an outline that may lie along the frame."""
-_LEAST_PLUMPNESS = 0.2
+_LEAST_PLUMPNESS = 0.14
 """The share of a section's area that the largest disc inside it covers. Cell layers have less."""
 _LEAST_SHARE = 0.5
 """The share of the foreground that lies in sections. In a crop it is strewn about."""
@@ -53,7 +53,8 @@ def find_tissue(section: Section, channel: str | None = None) -> tuple[Tissue, .
     if 0 < slide.depth.max() < _LEAST_DEPTH and finer < step:
         slide = _Slide.of(read_stain(section, channel, step=finer))
     sections = slide.sections()
-    if not any(tissue.has_outline for tissue in sections):
+    # A crop may hold a cut cerebrum and a cut cerebellum, but no third body of that size.
+    if len(sections) < 3 and not any(tissue.has_outline for tissue in sections):
         return (Tissue(slide.field, slide.to_section, has_outline=False),)
     return _in_reading_order(sections)
 
