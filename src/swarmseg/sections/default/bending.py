@@ -12,7 +12,7 @@ import numpy as np
 
 from swarmseg.geometry import Array, transform
 from swarmseg.optimize.search import Problem
-from swarmseg.sections.default.sampling import OUTSIDE, strength_of
+from swarmseg.sections.default.sampling import direction_of
 from swarmseg.sections.default.scan import Lead
 from swarmseg.sections.default.templates import MODES, STEP_UM, Template
 
@@ -72,26 +72,31 @@ def _arrays(lead: Lead, dimensions: int) -> tuple[Array, ...]:
     widths = np.hypot(*gaps.T)
     # A gap is 1 where it is just wide enough.
     gauge = gaps / (widths * np.minimum(widths, _CLEARANCE_UM))[:, None]
-    rest = np.concatenate([transform(lead.pose, template.points).ravel(), (gaps * gauge).sum(1)])
+    rest = np.concatenate([*transform(lead.pose, template.points).T, (gaps * gauge).sum(1)])
     basis = np.hstack(
         [
-            (moves @ lead.pose[:2, :2].T).reshape(dimensions, -1),
+            *(lead.pose[:2, :2] @ moves.transpose(0, 2, 1)).transpose(1, 0, 2),
             ((moves[:, one] - moves[:, other]) * gauge).sum(axis=-1),
         ]
     )
     rest, basis = (np.ascontiguousarray(array, np.float32) for array in (rest, basis))
-    return lead.ridges.basins, rest, basis, template.segments
+    return lead.ridges.basins, rest, basis, np.diff(template.curve_of) == 0
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _fitness(
-    basins: Array, rest: Array, basis: Array, segments: Array, particles: Array, scores: Array
+    basins: Array, rest: Array, basis: Array, linked: Array, particles: Array, scores: Array
 ) -> None:
     """Millimetres of ridge under the template, less the cost of its deformation.
 
-    A sum and not a mean, which would reward the smallest template.
+    A sum and not a mean, which would reward the smallest template. The loops are kept apart so
+    that all but the look-up run on vectors.
     """
+    _, rows, columns = basins.shape
+    flat, count, half = basins.reshape(-1), len(linked) + 1, np.float32(0.5)
     shape = np.empty(len(rest), np.float32)
+    xs, ys, gaps = shape[:count], shape[count : 2 * count], shape[2 * count :]
+    places = np.empty(len(linked), np.int32)
     for particle in range(len(particles)):
         for i in range(len(shape)):
             shape[i] = rest[i]
@@ -102,12 +107,16 @@ def _fitness(
                 shape[i] += weight * basis[dimension, i]
             if dimension > 3:
                 strain += weight * weight
-        total = 0.0
-        for point in segments:
-            i = 2 * point
-            value = strength_of(basins, shape[i], shape[i + 1], shape[i + 2], shape[i + 3])
-            if value != OUTSIDE:
-                total += value - _FLOOR
-        for i in range(2 * segments[-1] + 4, len(shape)):
-            total -= _CROWDING * max(0.0, 1 - shape[i])
+        for i in range(len(places)):
+            x, y = half * (xs[i] + xs[i + 1]), half * (ys[i] + ys[i + 1])
+            column, row = np.int32(x), np.int32(y)
+            direction = direction_of(xs[i + 1] - xs[i], ys[i + 1] - ys[i])
+            inside = linked[i] & (x >= 0) & (column < columns) & (y >= 0) & (row < rows)
+            places[i] = (direction * rows + row) * columns + column if inside else -1
+        total = np.float32(0)
+        for place in places:
+            if place >= 0:
+                total += flat[np.uint32(place)] - np.float32(_FLOOR)
+        for i in range(len(gaps)):
+            total -= np.float32(_CROWDING) * max(np.float32(0), np.float32(1) - gaps[i])
         scores[particle] = total * STEP_UM / 1000 - _STIFFNESS * strain

@@ -12,7 +12,7 @@ from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.optimize.search import Flight, Problem
 from swarmseg.sections.default.bending import DIMENSIONS, bending_problem, bent
-from swarmseg.sections.default.ends import finish
+from swarmseg.sections.default.ends import finish, supported
 from swarmseg.sections.default.ridges import GRID_UM, ridge_maps
 from swarmseg.sections.default.scan import Lead, scan
 from swarmseg.sections.default.searches import Search
@@ -25,11 +25,11 @@ from swarmseg.sections.snapshots import FitProgress
 from swarmseg.sections.stain import read_stain
 
 _LEADS_PER_MAP_AND_TEMPLATE = 3
-_LEADS, _FINALISTS = 110, 32
+_MOST_LEADS, _FINALISTS = 110, 32
 _FIRST_DIMENSIONS, _FIRST_PARTICLES, _FIRST_ITERATIONS = 12, 12, 20
 _FIRST_REACH, _FINAL_REACH = 2.0, 1.5
 _SAME_UM = 130.0
-_FEWEST_POINTS = 4
+_FEWEST_POINTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +53,16 @@ class Candidate:
         return np.vstack([np.linalg.lstsq(rows, there)[0].T, [0, 0, 1]])
 
     def centre_lines(self) -> tuple[CentreLine, ...]:
-        """What lies within the searched frame, in the section's pixels."""
+        """What lies within the searched frame, in the section's pixels.
+
+        A gap is bridged as a tear or a bubble, except in the SG of a lateral section: that
+        appears and then parts within a few sections, so only the image can say where it is.
+        """
         ridges, pieces = self.lead.ridges, []
         for curve, line in zip(self.lead.template.curves, self.lines, strict=True):
             inside = ridges.box.contains(line)
+            if curve.part == "whole" and curve.layer == "SG":
+                inside &= supported(ridges.strength, line, self.lines[0])
             for run in np.split(np.arange(len(line)), np.flatnonzero(np.diff(inside)) + 1):
                 if inside[run[0]] and len(run) >= _FEWEST_POINTS:
                     points = transform(ridges.to_section, line[run])
@@ -72,7 +78,7 @@ def find_candidates(
     rng: np.random.Generator,
 ) -> Job[list[Candidate]]:
     leads = yield from within(0, 0.4, _find_leads(section, search, templates, parameters))
-    leads = [leads[i] for i in _shortlist(leads, [lead.score for lead in leads], _LEADS)]
+    leads = [leads[i] for i in _shortlist(leads, [lead.score for lead in leads], _MOST_LEADS)]
 
     problem = bending_problem(leads, np.zeros((len(leads), _FIRST_DIMENSIONS)), _FIRST_REACH)
     placing = _fly("Placing templates", leads, problem, rng, _FIRST_PARTICLES, _FIRST_ITERATIONS)
@@ -91,7 +97,7 @@ def find_candidates(
     candidates = []
     for lead, particle, fitness in zip(leads, flown.best, flown.best_fitness, strict=True):
         yield Progress("Following the layers", 0.85 + 0.15 * len(candidates) / len(leads))
-        snapped = snap(lead.ridges.strength, lead.template, bent(lead, particle))
+        snapped = snap(lead.ridges, lead.template, bent(lead, particle))
         lines = finish(lead.ridges.strength, snapped)
         candidates.append(Candidate(lead, particle, fitness, snapped, lines))
     return candidates

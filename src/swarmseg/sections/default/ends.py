@@ -11,9 +11,12 @@ STEP = 2.0
 
 _SMOOTHING = 0.9
 _LEAST_STRENGTH = 0.45
-_KEEP_SHARE = 0.5
+_KEEP_SHARE = 0.4
 _GROW_SHARE = 0.75
+_MOST_LOSS = 0.1
 _MOST_TRIMMED = 0.35
+_PRESENT_SHARE = 0.55
+_LONG_GAP = 6
 _MOST_STEPS = 30
 _LOOKAHEAD = 4
 _TURN = 0.12
@@ -36,6 +39,13 @@ def finish(strength: Array, lines: list[Array]) -> list[Array]:
     return lines
 
 
+def supported(strength: Array, line: Array, reference: Array) -> Array:
+    """Which points of a line lie outside long stretches far weaker than the reference line."""
+    values = strengths_along(strength, line)
+    weak = np.append(values, values[-1]) < _PRESENT_SHARE * _usual_strength(strength, reference)
+    return ~ndimage.binary_opening(weak, np.ones(_LONG_GAP))
+
+
 def _smoothed(line: Array) -> Array:
     smooth = ndimage.gaussian_filter1d(line, _SMOOTHING, axis=0, mode="nearest")
     smooth[[0, -1]] = line[[0, -1]]
@@ -50,7 +60,7 @@ def _usual_strength(strength: Array, line: Array) -> float:
 
 def _trimmed(strength: Array, line: Array, usual: float) -> Array:
     values = strengths_along(strength, line)
-    gains = np.where(values == OUTSIDE, 0, values - _KEEP_SHARE * usual)
+    gains = np.where(values == OUTSIDE, 0, values - _KEEP_SHARE * usual).clip(min=-_MOST_LOSS)
     most = int(_MOST_TRIMMED * len(gains))
     first, last = (np.cumsum(np.append(0, way[:most])).argmin() for way in (gains, gains[::-1]))
     return line[first : len(line) - last]

@@ -11,7 +11,7 @@ from swarmseg.sections.default.bending import bent
 from swarmseg.sections.default.candidates import Candidate
 from swarmseg.sections.default.ends import STEP
 from swarmseg.sections.default.ridges import GRID_UM, RidgeMap
-from swarmseg.sections.default.sampling import OUTSIDE, strengths_along
+from swarmseg.sections.default.sampling import OUTSIDE, pixels_at, strengths_along
 from swarmseg.sections.default.searches import Clues
 
 _MM_PER_PIXEL = GRID_UM / 1000
@@ -63,7 +63,7 @@ def _of_layer(ridges: RidgeMap, lines: list[Array]) -> dict[str, float]:
     for line in lines:
         strength = strengths_along(ridges.strength, line)
         strengths.append(strength[strength != OUTSIDE])
-        profiles.append(_at(ridges.density, _across(line, _PROFILE)[1:][strength != OUTSIDE]))
+        profiles.append(pixels_at(ridges.density, _across(line, _PROFILE)[1:][strength != OUTSIDE]))
     strength, profile = np.concatenate(strengths), np.concatenate(profiles)
     seen = len(strength) > 5
     if not seen:
@@ -78,6 +78,8 @@ def _of_layer(ridges: RidgeMap, lines: list[Array]) -> dict[str, float]:
         "length": len(strength) * _MM_PER_STEP,
         "ridge": strength.sum() * _MM_PER_STEP,
         "gaps": np.sum(strength < _WEAK) * _MM_PER_STEP,
+        "long gaps": np.sum(np.convolve(np.append(strength, 1) < _WEAK, np.ones(5)) > 4)
+        * _MM_PER_STEP,
         "contrast": np.tanh(middle - far.max(axis=1)).sum() * _MM_PER_STEP,
         "height": np.log(height) * seen,
         "sharpness": sharpness,
@@ -96,12 +98,14 @@ def _of_surroundings(ridges: RidgeMap, lines: list[Array]) -> dict[str, float]:
     places = places[ridges.box.contains(places)]
     apart = np.abs((places @ [1, 1j])[:, None] - traced[::2] @ [1, 1j])
     places = places[(apart > _CLEAR).all(axis=1)]
-    own = np.percentile(_at(ridges.density, traced), 60)
-    strength, count = _at(ridges.any_direction, places), len(places) + 10
+    own = np.percentile(pixels_at(ridges.density, traced), 60)
+    strength, count = pixels_at(ridges.any_direction, places), len(places) + 10
     return {
         "clutter": strength.sum() / count,
         "rival ridges": np.sqrt(np.sum(strength > 0.7) / count),
-        "denser rivals": np.sqrt(np.sum(strength * (_at(ridges.density, places) > own)) / count),
+        "denser rivals": np.sqrt(
+            np.sum(strength * (pixels_at(ridges.density, places) > own)) / count
+        ),
     }
 
 
@@ -113,12 +117,12 @@ def _of_place(candidate: Candidate, clues: Clues) -> dict[str, float]:
     area = clues.box.width * clues.box.height / (1000 * scale) ** 2
     distance = turn = mismatch = 0.0
     if clues.registrations:
-        registration = clues.registration(template)
+        registration = clues.registration(template.plate)
         to_plate = np.linalg.inv(registration.to_section) @ pose
         distance = np.hypot(*(to_plate[:2, 2] - template.centre)) / 1000
         (a, b), (c, d) = to_plate[:2, :2]
         turn = abs(np.arctan2(c - b, a + d)) if a * d > b * c else np.pi
-        mismatch = registration.cost / max(clues.registrations[0].cost, 0.02) - 1
+        mismatch = clues.mismatch(template.plate)
     return {
         "outline": bool(clues.registrations),
         "room": 0.0 if clues.pixel_size else np.log(area),
@@ -131,9 +135,3 @@ def _of_place(candidate: Candidate, clues: Clues) -> dict[str, float]:
 
 def _across(line: Array, offsets: Array) -> Array:
     return line[:, None] + offsets[:, None] * normals(line)[:, None]
-
-
-def _at(image: Array, places: Array) -> Array:
-    """The nearest pixel to each of the (..., 2) places."""
-    x, y = np.moveaxis(places.astype(int), -1, 0)
-    return image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]

@@ -5,21 +5,24 @@ import numpy as np
 from swarmseg.atlas.plates import Atlas
 from swarmseg.geometry import Box, scale_of
 from swarmseg.images.section import Section
-from swarmseg.jobs import Job, within
+from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.sections.default.candidates import Candidate, find_candidates
-from swarmseg.sections.default.evidence import evidence
-from swarmseg.sections.default.judge import packaged_judge
-from swarmseg.sections.default.searches import Clues, searches
-from swarmseg.sections.default.templates import main_templates
+from swarmseg.sections.default.judge import Judge, packaged_judge
+from swarmseg.sections.default.searches import Clues, Search, searches
+from swarmseg.sections.default.templates import Template, main_templates, ventral_templates
+from swarmseg.sections.default.ventral import ventral_search
+from swarmseg.sections.default.verdict import Verdict
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.registration import register_plates
-from swarmseg.sections.results import Fit, Status
+from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.tissue import Tissue
 
-_FOUND, _UNCERTAIN = 0.75, 0.15
-_REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 10, 25
+FOUND, UNCERTAIN = 0.75, 0.1
+
+_REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
 _REGION_MARGIN = 0.1
+_VENTRAL_FOUND = 0.5
 
 
 def fit(
@@ -30,37 +33,47 @@ def fit(
     rng: np.random.Generator,
 ) -> Job[Fit]:
     """Locate the hippocampus in one section."""
-    templates = main_templates(atlas)
-    if parameters.plate:
-        templates = tuple(each for each in templates if abs(each.plate - parameters.plate) <= 0.5)
-    if not templates:
-        return Fit(Status.NOT_FOUND, 0.0, tissue.box)
-    clues = yield from within(0, 0.1, gather_clues(section, tissue, atlas, parameters, rng))
-
-    judge, done = packaged_judge(), 0.1
-    scores: dict[Candidate, float] = {}
-    for search in searches(clues):
-        finding = find_candidates(section, search, templates, parameters, rng)
-        start, done = done, done + 0.7 * (0.9 - done)
-        for candidate in (yield from within(start, done, finding)):
-            scores[candidate] = judge.score(evidence(candidate, clues))
-        confidence = judge.confidence(max(scores.values()))
-        if confidence >= _FOUND:
-            break
-    if confidence < _UNCERTAIN:
-        return Fit(Status.NOT_FOUND, confidence, tissue.box)
-    best = max(scores, key=scores.__getitem__)
+    judging = judge_section(section, tissue, atlas, parameters, rng, packaged_judge())
+    verdict = yield from within(0, 0.9, judging)
+    if verdict.confidence < UNCERTAIN:
+        return Fit(Status.NOT_FOUND, verdict.confidence, tissue.box)
+    best = verdict.best
+    ventral = yield from within(
+        0.9, 1, _ventral_lines(section, best, verdict, atlas, parameters, rng)
+    )
     return Fit(
-        Status.FOUND if confidence >= _FOUND else Status.UNCERTAIN,
-        confidence,
+        Status.FOUND if verdict.confidence >= FOUND else Status.UNCERTAIN,
+        verdict.confidence,
         tissue.box,
-        parameters.plate or round(best.lead.template.plate),
-        best.centre_lines(),
+        parameters.plate or verdict.plate([plate.number for plate in atlas.plates if plate.roi]),
+        best.centre_lines() + ventral,
         estimated_pixel_size=1 / scale_of(best.pose),
     )
 
 
-def gather_clues(
+def judge_section(
+    section: Section,
+    tissue: Tissue,
+    atlas: Atlas,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+    judge: Judge,
+) -> Job[Verdict]:
+    """Hear the candidates of one search after another, until one convinces or none is left."""
+    done = 0.1
+    clues = yield from within(0, done, _gather_clues(section, tissue, atlas, parameters, rng))
+    verdict, templates = Verdict(judge, clues), main_templates(atlas)
+    if parameters.plate:
+        templates = tuple(each for each in templates if abs(each.plate - parameters.plate) <= 0.5)
+    for search in searches(clues) if templates else ():
+        start, done = done, done + 0.8 * (1 - done)
+        yield from within(start, done, _hear(section, search, templates, verdict, parameters, rng))
+        if verdict.confidence >= FOUND:
+            break
+    return verdict
+
+
+def _gather_clues(
     section: Section,
     tissue: Tissue,
     atlas: Atlas,
@@ -81,7 +94,40 @@ def gather_clues(
     if parameters.region:
         box = box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(section.box)
     return Clues(
+        tissue,
         box,
         parameters.pixel_size or section.pixel_size,
         tuple(sorted(registrations, key=lambda each: each.cost)),
     )
+
+
+def _hear(
+    section: Section,
+    search: Search,
+    templates: tuple[Template, ...],
+    verdict: Verdict,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[None]:
+    finding = find_candidates(section, search, templates, parameters, rng)
+    for candidate in (yield from within(0, 0.95, finding)):
+        yield Progress("Weighing the fits", 0.95)
+        if verdict.clues.admits(candidate.centre_lines()):
+            verdict.hear(candidate)
+
+
+def _ventral_lines(
+    section: Section,
+    dorsal: Candidate,
+    verdict: Verdict,
+    atlas: Atlas,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[tuple[CentreLine, ...]]:
+    search = ventral_search(dorsal, atlas, verdict.clues.box)
+    if search is None:
+        return ()
+    own = Verdict(verdict.judge, Clues(verdict.clues.tissue, search.box, search.pixel_sizes[0], ()))
+    parameters = parameters.changed(polarity=dorsal.lead.ridges.polarity)
+    yield from _hear(section, search, ventral_templates(atlas), own, parameters, rng)
+    return own.best.centre_lines() if own.confidence >= _VENTRAL_FOUND else ()

@@ -8,19 +8,18 @@ from swarmseg.sections.default.ridges import DIRECTIONS
 
 OUTSIDE = -1.0
 
-# dx / (|dx| + |dy|) falls steadily from 1 to -1 over half a turn, and is cheaper than an arctangent.
-_SLOPES = np.linspace(-1, 1, 129)
-_DIRECTION_OF = (
-    np.rint(np.arctan2(1 - np.abs(_SLOPES), _SLOPES) * DIRECTIONS / np.pi).astype(np.uint8)
-    % DIRECTIONS
-)
 
-
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def direction_of(dx: float, dy: float) -> int:
-    """The index of a ridge map's nearest direction."""
-    slope = (dx if dy >= 0 else -dx) / (abs(dx) + abs(dy) + 1e-9)
-    return _DIRECTION_OF[np.uint32(64 * slope + 64.5)]
+    """The index of a ridge map's nearest direction.
+
+    A cubic in |dy| / (|dx| + |dy|) stands in for the arctangent, to within half a degree.
+    """
+    one = np.float32(1)
+    rise = abs(dy) / (abs(dx) + abs(dy) + np.float32(1e-9))
+    quarter = rise + np.float32(0.46) * rise * (one - rise) * (rise + rise - one)
+    steps = np.int32(quarter * np.float32(DIRECTIONS / 2) + np.float32(0.5))
+    return np.int32(DIRECTIONS - steps) if dx * dy < 0 and steps > 0 else steps  # type: ignore[return-value]
 
 
 @numba.njit(cache=True, nogil=True)
@@ -29,7 +28,7 @@ def strength_of(strength: Array, x0: float, y0: float, x1: float, y1: float) -> 
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
     if not (0 <= x < strength.shape[2] and 0 <= y < strength.shape[1]):
         return OUTSIDE
-    return strength[direction_of(x1 - x0, y1 - y0), np.uint32(y), np.uint32(x)]
+    return strength[direction_of(x1 - x0, y1 - y0), int(y), int(x)]
 
 
 @numba.njit(cache=True, nogil=True)
@@ -39,3 +38,9 @@ def strengths_along(strength: Array, line: Array) -> Array:
     for i in range(len(values)):
         values[i] = strength_of(strength, line[i, 0], line[i, 1], line[i + 1, 0], line[i + 1, 1])
     return values
+
+
+def pixels_at(image: Array, places: Array) -> Array:
+    """The nearest pixel to each of the (..., 2) places."""
+    x, y = np.moveaxis(places.astype(int), -1, 0)
+    return image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]

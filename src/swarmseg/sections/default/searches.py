@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from swarmseg.geometry import Array, Box, scale_of, transform
+from swarmseg.sections.default.sampling import pixels_at
 from swarmseg.sections.default.scan import TURNS, orientations
-from swarmseg.sections.default.templates import Template
 from swarmseg.sections.registration import Registration
+from swarmseg.sections.results import CentreLine
+from swarmseg.sections.tissue import Tissue
 
 # What the longer side of a frame may span, in µm: from part of a hippocampus to a whole brain.
 _CLOSE_UP = 1600 * np.sqrt(2) ** np.arange(5)
@@ -20,6 +22,7 @@ _SIZES_AT_A_SCALE = 0.78, 0.93, 1.11
 _NEAR_TURNS = np.radians(np.arange(-45, 46, 15))
 _NEAR_UM = 2200.0
 _LIKELIEST_PLATES = 3
+_CLOSEST_SILHOUETTES = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class Search:
 class Clues:
     """What is known of a section before its layers are looked at."""
 
+    tissue: Tissue
     box: Box
     """The section, or the region given."""
     given_pixel_size: float | None
@@ -49,8 +53,21 @@ class Clues:
         best = self.registrations[:_LIKELIEST_PLATES]
         return 1 / float(np.median([scale_of(each.to_section) for each in best]))
 
-    def registration(self, template: Template) -> Registration:
-        return min(self.registrations, key=lambda each: abs(each.plate.number - template.plate))
+    def registration(self, plate: float) -> Registration:
+        return min(self.registrations, key=lambda each: abs(each.plate.number - plate))
+
+    def mismatch(self, plate: float) -> float:
+        """How much worse than the best a plate's silhouette fits, as a share."""
+        best = self.registrations[0].cost
+        return (self.registration(plate).cost - best) / max(best, _CLOSEST_SILHOUETTES)
+
+    def admits(self, lines: tuple[CentreLine, ...]) -> bool:
+        """Whether lines lie on this section, and not on its neighbour on the slide."""
+        if not lines or not self.tissue.has_outline:
+            return bool(lines)
+        points = np.concatenate([line.points for line in lines])
+        on_mask = transform(np.linalg.inv(self.tissue.to_section), points)
+        return bool(pixels_at(self.tissue.mask, on_mask).mean() > 0.5)
 
 
 def searches(clues: Clues) -> Iterator[Search]:

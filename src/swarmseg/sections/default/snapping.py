@@ -4,8 +4,9 @@ import numba
 import numpy as np
 
 from swarmseg.geometry import Array
-from swarmseg.sections.default.sampling import direction_of
-from swarmseg.sections.default.templates import Template
+from swarmseg.sections.default.ridges import RidgeMap
+from swarmseg.sections.default.sampling import direction_of, pixels_at
+from swarmseg.sections.default.templates import FOLD_ARM, Template
 
 _REACH = 6
 _SLIP = 2
@@ -13,18 +14,48 @@ _ELASTICITY = 0.035
 _TETHER = 0.002
 _UNSEEN = 0.3
 _TRESPASS = 1.5
+_FAN = np.radians([0, -12, 12, -25, 25, -40, 40])
+_MOST_PUSH = 26
+_EDGE_SHARE = 0.6
+_HALF_WIDTH = 2
+_FOLD_SPREAD = 4.0
 
 
-def snap(strength: Array, template: Template, points: Array) -> list[Array]:
+def snap(ridges: RidgeMap, template: Template, points: Array) -> list[Array]:
     """One line for each of the template's curves, in the map's pixels like `points`."""
+    points = _settled(ridges.strength, template, points)
+    for fold in template.folds:
+        push = _room_beyond(ridges, points, fold)
+        if push.any():
+            along = np.abs(np.arange(len(points)) - fold) / _FOLD_SPREAD
+            pull = np.exp(-along) * (template.curve_of == template.curve_of[fold])
+            points = _settled(ridges.strength, template, points + pull[:, None] * push)
+            # Where the blades have merged there is no ridge to hold the crest.
+            points += (pull**3)[:, None] * _room_beyond(ridges, points, fold)
+    return template.split(points)
+
+
+def _room_beyond(ridges: RidgeMap, points: Array, fold: int) -> Array:
+    """How far, and which way, the cells go on beyond a fold."""
+    crest, blades = points[fold], points[fold - FOLD_ARM : fold + FOLD_ARM + 1]
+    axis = np.angle((crest - blades[[0, -1]].mean(axis=0)) @ [1, 1j])
+    rays = np.exp(1j * (axis + _FAN))[:, None] * np.arange(_MOST_PUSH)
+    rays = np.stack([rays.real, rays.imag], axis=-1)
+    density = pixels_at(ridges.density, crest + rays)
+    layer = np.percentile(pixels_at(ridges.density, blades), 70)
+    edge = _EDGE_SHARE * layer + (1 - _EDGE_SHARE) * np.percentile(density, 10)
+    gains = np.cumsum(np.sign(density - edge).clip(max=0.5) * ridges.box.contains(crest + rays), 1)
+    ray, reach = np.unravel_index(gains.argmax(), gains.shape)
+    return rays[ray, max(reach - _HALF_WIDTH, 0)]
+
+
+def _settled(strength: Array, template: Template, points: Array) -> Array:
     span = np.arange(-_REACH, _REACH + 1.0)
     moves = np.stack(np.meshgrid(span, span), axis=-1)
     gains = np.tile(-_TETHER * np.square(moves).sum(axis=-1), (len(points), 1, 1))
     _fence(points, template.strangers, gains)
-    return [
-        _best_path(strength, line, own)
-        for line, own in zip(template.split(points), template.split(gains), strict=True)
-    ]
+    lines = zip(template.split(points), template.split(gains), strict=True)
+    return np.concatenate([_best_path(strength, line, own) for line, own in lines])
 
 
 @numba.njit(cache=True, nogil=True)

@@ -16,6 +16,7 @@ from swarmseg.geometry import Array, resample_every
 
 STEP_UM = 70.0
 MODES = 10
+FOLD_ARM = 4
 
 # How real sections differ from a plate: (amplitude, reach) in µm of a warp of the whole tissue,
 # and of a bending of each layer on its own.
@@ -30,6 +31,11 @@ class Template:
     plate: float
     """The plate's number, with a fraction for a shape between two plates."""
     curves: tuple[Curve, ...]
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether the dorsal and ventral parts are one, as in lateral sections."""
+        return any(curve.part == "whole" for curve in self.curves)
 
     @cached_property
     def _lines(self) -> list[Array]:
@@ -70,6 +76,17 @@ class Template:
         apart[~self.strangers] = np.inf
         close = np.flatnonzero(apart.min(axis=1) < _CLOSE_UM)
         return np.column_stack([close, apart.argmin(axis=1)[close]])
+
+    @cached_property
+    def folds(self) -> list[int]:
+        """The points at which a curve doubles back, as SG does at its crest."""
+        folds = []
+        for order in self.split(np.arange(len(self.points))):
+            line = self.points[order]
+            gapes = np.hypot(*(line[2 * FOLD_ARM :] - line[: -2 * FOLD_ARM]).T)
+            if gapes.min(initial=np.inf) < FOLD_ARM * STEP_UM:
+                folds.append(order[gapes.argmin() + FOLD_ARM])
+        return folds
 
     @cached_property
     def modes(self) -> Array:
