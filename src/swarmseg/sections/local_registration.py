@@ -80,8 +80,10 @@ def reference(plate: Plate) -> Array:
     return np.column_stack([grid, intensities])[distances < reach]
 
 
-def register_layers(trials: Sequence[Trial], rng: np.random.Generator) -> Job[list[Alignment]]:
-    """Find the affine map with the least l for each trial."""
+def register_layers(
+    trials: Sequence[Trial], rng: np.random.Generator
+) -> Job[dict[Plate, Alignment]]:
+    """Find each plate's affine map with the least l, over all of that plate's trials."""
     references = [reference(trial.plate) for trial in trials]
     centres = np.array([samples[:, :2].mean(axis=0) for samples in references])
     starts = np.array([trial.start for trial in trials])
@@ -94,14 +96,17 @@ def register_layers(trials: Sequence[Trial], rng: np.random.Generator) -> Job[li
 
     def fitness(poses: Array) -> Array:
         maps = (to_rois @ starts)[:, None] @ _adjustments(poses, centres)
-        return -_squared_differences(rois, roi_squares, roi_numbers, samples, counts, maps)
+        return -squared_differences(rois, roi_squares, roi_numbers, samples, counts, maps)
 
     limits = np.array([trial.limits for trial in trials])
     problem = Problem(fitness, -limits, limits, start=np.zeros_like(limits))
     for flight in modified_swarm(problem, rng, particles=_PARTICLES, iterations=_ITERATIONS):
         yield Progress("Registering the hippocampus", flight.fraction)
     maps = starts @ _adjustments(flight.best[:, None], centres)[:, 0]
-    return list(map(Alignment, (-flight.best_fitness).tolist(), maps))
+    worst_first = flight.best_fitness.argsort()
+    return {
+        trials[i].plate: Alignment(-float(flight.best_fitness[i]), maps[i]) for i in worst_first
+    }
 
 
 def _adjustments(poses: Array, centres: Array) -> Array:
@@ -128,7 +133,7 @@ def _stacked(tables: Sequence[Array]) -> Array:
 
 
 @numba.njit(cache=True, nogil=True)
-def _squared_differences(
+def squared_differences(
     rois: Array, roi_squares: Array, roi_numbers: Array, samples: Array, counts: Array, maps: Array
 ) -> Array:
     """l = Σ(T - R)² / (ΣT² + ΣR²) for each map from a plate to its ROI's pixels.

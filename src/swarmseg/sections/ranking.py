@@ -6,21 +6,20 @@ from itertools import product
 import numpy as np
 
 from swarmseg.atlas.plates import Atlas, Plate
-from swarmseg.errors import InputError
 from swarmseg.geometry import Array, Box, affine, rotation, scale_of, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, within
 from swarmseg.optimize.modified import modified_swarm
 from swarmseg.sections.local_registration import Alignment, Trial, equalized, register_layers
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.registration import Registration, register_plates
+from swarmseg.sections.registration import register_plates
 from swarmseg.sections.results import PlateMatch, Ranking
-from swarmseg.sections.roi import cut, read_tissue
+from swarmseg.sections.roi import cut, layer_sign, read_tissue
 from swarmseg.sections.tissue import Tissue
 
 _PARTICLES, _ITERATIONS = 24, 60
 _ROI_UM_PER_PIXEL = 30.0
-_SIGNS = {"bright": (1,), "dark": (-1,), "auto": (-1, 1)}
+_MOST_ROI_PIXELS = 100_000
 _QUARTER_TURNS = [
     rotation(quarters * np.pi / 2, mirrored=mirrored)
     for quarters, mirrored in product(range(4), (False, True))
@@ -83,23 +82,27 @@ def _select_for_whole_section(
         tissue, atlas.plates, modified_swarm, rng, particles=_PARTICLES, iterations=_ITERATIONS
     )
     registrations = sorted((yield from within(0, 0.6, registering)), key=lambda each: each.cost)
-    step = _ROI_UM_PER_PIXEL * scale_of(registrations[0].to_section)
+    pixel_size = 1 / scale_of(registrations[0].to_section)
+    step = _ROI_UM_PER_PIXEL / pixel_size
     stain = read_tissue(section, tissue, parameters.channel, tissue.box, step)
-    region = _given_region(section, parameters)
+    starts = {each.plate: each.to_section for each in registrations}
+    rois = {plate: plate.roi for plate in starts if plate.roi}
+    boxes = {
+        plate: _given_region(section, parameters)
+        or Box.around(transform(starts[plate], roi.corners))
+        for plate, roi in rois.items()
+    }
+    # One α serves all plates: with one each, a flat ROI would excuse its plate's poor l.
+    likeliest = cut(stain, next(iter(boxes.values())))
+    alpha = local_weight(likeliest.pixels, stain.pixels)
+    sign = layer_sign(likeliest, pixel_size, parameters.polarity)
 
-    boxes, trials = {}, {sign: [] for sign in _SIGNS[parameters.polarity]}
-    for registration in registrations:
-        plate, start = registration.plate, registration.to_section
-        if not plate.roi:
-            continue
-        boxes[plate] = region or Box.around(transform(start, plate.roi.corners))
-        start = affine(start[:2, :2], plate.roi.centre, boxes[plate].centre)
-        for sign, group in trials.items():
-            roi = _equalized(cut(stain, boxes[plate]), sign)
-            group.append(Trial(plate, roi, start, _SMALL_TURN, _SMALL_ZOOM))
-    sign, alignments = yield from within(0.6, 1, _align(trials, rng))
-
-    alpha = local_weight(cut(stain, next(iter(boxes.values()))).pixels, stain.pixels)
+    trials = []
+    for plate, box in boxes.items():
+        start = affine(starts[plate][:2, :2], rois[plate].centre, box.centre)
+        roi = _equalized(cut(stain, box), sign)
+        trials.append(Trial(plate, roi, start, _SMALL_TURN, _SMALL_ZOOM))
+    alignments = yield from within(0.6, 1, register_layers(trials, rng))
     matches = [
         PlateMatch(
             each.plate,
@@ -122,22 +125,22 @@ def _select_for_crop(
     rng: np.random.Generator,
 ) -> Job[Selection]:
     frame = _given_region(section, parameters) or tissue.box
+    area = frame.width * frame.height
     rois = {plate: plate.roi for plate in atlas.plates if plate.roi}
     pixel_size = parameters.pixel_size or section.pixel_size
     zoom = _SMALL_ZOOM if pixel_size else _WIDE_ZOOM
     typical_area = np.median([roi.width * roi.height for roi in rois.values()])
-    pixel_size = pixel_size or np.sqrt(typical_area / (frame.width * frame.height))
-    step = _ROI_UM_PER_PIXEL / pixel_size
+    pixel_size = pixel_size or np.sqrt(typical_area / area)
+    step = max(_ROI_UM_PER_PIXEL / pixel_size, np.sqrt(area / _MOST_ROI_PIXELS))
     stain = read_tissue(section, tissue, parameters.channel, frame, step)
+    sign = layer_sign(stain, pixel_size, parameters.polarity)
 
-    trials = {}
-    for sign in _SIGNS[parameters.polarity]:
-        roi = _equalized(stain, sign)
-        trials[sign] = [
-            Trial(plate, roi, affine(turn / pixel_size, box.centre, frame.centre), _WIDE_TURN, zoom)
-            for (plate, box), turn in product(rois.items(), _QUARTER_TURNS)
-        ]
-    sign, alignments = yield from _align(trials, rng)
+    roi = _equalized(stain, sign)
+    trials = [
+        Trial(plate, roi, affine(turn / pixel_size, box.centre, frame.centre), _WIDE_TURN, zoom)
+        for (plate, box), turn in product(rois.items(), _QUARTER_TURNS)
+    ]
+    alignments = yield from register_layers(trials, rng)
     matches = [
         PlateMatch(plate, 1.0, alignment.cost, 1.0, alignment.to_section, frame)
         for plate, alignment in alignments.items()
@@ -145,28 +148,8 @@ def _select_for_crop(
     return Selection(_ranked(tissue, matches), alignments, sign)
 
 
-def _align(
-    trials: dict[int, list[Trial]], rng: np.random.Generator
-) -> Job[tuple[int, dict[Plate, Alignment]]]:
-    """The polarity of the best trial, and each plate's best alignment with that polarity."""
-    signs = [sign for sign, group in trials.items() for _ in group]
-    flat = [trial for group in trials.values() for trial in group]
-    alignments = yield from register_layers(flat, rng)
-    order = np.argsort([alignment.cost for alignment in alignments])
-    best: dict[Plate, Alignment] = {}
-    for index in order:
-        if signs[index] == signs[order[0]]:
-            best.setdefault(flat[index].plate, alignments[index])
-    return signs[order[0]], best
-
-
 def _given_region(section: Section, parameters: LocateParameters) -> Box | None:
-    if parameters.region is None:
-        return None
-    region = Box(*parameters.region).clipped(section.box)
-    if region.is_empty:
-        raise InputError("the region lies outside the image")
-    return region
+    return Box(*parameters.region).clipped(section.box) if parameters.region else None
 
 
 def _equalized(roi: Patch, sign: int) -> Patch:

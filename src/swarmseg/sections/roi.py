@@ -6,10 +6,12 @@ NaN marks the pixels that are off the tissue or off the image, so that they stay
 import numpy as np
 from scipy import ndimage
 
-from swarmseg.geometry import Array, Box, transform
+from swarmseg.geometry import Array, Box, scale_of, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.sections.stain import read_stain
 from swarmseg.sections.tissue import Tissue
+
+_WIDER_THAN_A_LAYER_UM = 200.0
 
 
 def read_tissue(
@@ -35,6 +37,21 @@ def cut(stain: Patch, box: Box) -> Patch:
     last = np.clip(np.ceil(last), first + 1, size).astype(int)
     covered = Box.around(transform(stain.to_section, np.array([first, last])))
     return Patch(stain.pixels[first[1] : last[1], first[0] : last[0]], covered)
+
+
+def layer_sign(roi: Patch, pixel_size: float, polarity: str) -> int:
+    """1 if the layers are bright and -1 if dark. `pixel_size` is the section's, in µm.
+
+    A median filter wipes out cells and thin layers but keeps ventricles and edges, so what it
+    takes away has the sign of the stain.
+    """
+    if polarity != "auto":
+        return 1 if polarity == "bright" else -1
+    reach = max(1, round(_WIDER_THAN_A_LAYER_UM / 2 / (pixel_size * scale_of(roi.to_section))))
+    window = min(2 * reach + 1, *roi.pixels.shape)
+    is_clear = ndimage.minimum_filter(~np.isnan(roi.pixels), window)
+    detail = roi.pixels - ndimage.median_filter(np.nan_to_num(roi.pixels), window)
+    return 1 if detail[is_clear].sum() > 0 else -1
 
 
 def _sample(image: Array, to_image: Array, shape: tuple[int, ...], outside: float) -> Array:

@@ -3,27 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
 from swarmseg.atlas.plates import Atlas, Plate
+from swarmseg.errors import InputError
 from swarmseg.geometry import Array, Box, affine, scale_of, transform
-from swarmseg.images.section import Section
+from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, within
 from swarmseg.optimize.modified import modified_swarm
 from swarmseg.optimize.search import Flight
 from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.published.confidence import confidence_in, status_of
 from swarmseg.sections.published.contrast import binarized
 from swarmseg.sections.published.energy import Energy
 from swarmseg.sections.published.parameters import PublishedParameters
 from swarmseg.sections.published.templates import GRID_UM, atlas_template, to_points
-from swarmseg.sections.ranking import Selection, select
+from swarmseg.sections.ranking import select
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.roi import read_tissue, resampled
 from swarmseg.sections.snapshots import FitProgress, SwarmView
 from swarmseg.sections.tissue import Tissue
-
-_FOUND, _UNCERTAIN = 0.7, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +36,26 @@ class Candidate:
     to_section: Array
     """The affine map from the fitting grid to the section's pixels."""
 
+    @classmethod
+    def of(cls, plate: Plate, stain: Patch, aligned: Array, weights: PublishedParameters) -> Self:
+        """Cut a plate's ROI from a stain with bright layers, and take the contrast step.
+
+        `aligned` maps the plate's µm to the section's pixels. The ROI is resampled through it, so
+        it has the scale and orientation that the templates expect.
+        """
+        roi = plate.roi
+        if not roi:
+            raise InputError(f"plate {plate.number} has no hippocampus")
+        to_section = aligned @ affine(np.eye(2) * GRID_UM, target=roi[:2])
+        shape = round(roi.height / GRID_UM), round(roi.width / GRID_UM)
+        image = binarized(resampled(stain, to_section, shape))
+        templates = [atlas_template(curve, roi) for curve in plate.main_curves]
+        return cls(plate, tuple(Energy(each, image, weights) for each in templates), to_section)
+
     def fitness(self, chains: Sequence[Array]) -> float:
         """The sum of F as a share of the greatest E, since plates differ in their layers."""
         total = sum(e.fitness(chain[None])[0] for e, chain in self._paired(chains))
         return float(total / sum(energy.ceiling for energy in self.energies))
-
-    def weakest_layer(self, chains: Sequence[Array]) -> float:
-        """The least E of the layers, as a share of what it could be."""
-        return min(
-            float(energy.external(to_points(chain[None]))[0] / energy.ceiling)
-            for energy, chain in self._paired(chains)
-        )
 
     def lines(self, chains: Sequence[Array]) -> tuple[CentreLine, ...]:
         return tuple(
@@ -86,26 +96,23 @@ def fit(
     rng: np.random.Generator,
 ) -> Job[Fit]:
     """Locate the hippocampus in one piece of tissue by the published method."""
-    given = [atlas.plate(parameters.plate)] if parameters.plate else []
-    selection = yield from within(0, 0.5, select(section, tissue, atlas, parameters, rng))
-    ranked = given or [match.plate for match in selection.ranking.matches]
-    plates = [plate for plate in ranked if plate.roi][: parameters.published.plates]
-    if not plates:
+    candidates = yield from within(0, 0.5, shortlist(section, tissue, atlas, parameters, rng))
+    if not candidates:
         return Fit(Status.NOT_FOUND, 0.0, tissue.box)
 
-    fitted = []
-    shares = np.linspace(0.5, 1, len(plates) + 1).tolist()
-    for plate, start, stop in zip(plates, shares, shares[1:], strict=False):
-        candidate = prepare(section, tissue, plate, selection, parameters)
-        chains = yield from within(start, stop, _fly(candidate, parameters.published, rng))
-        fitted.append((candidate, chains))
+    fitted, share = [], 0.5 / len(candidates)
+    for index, candidate in enumerate(candidates):
+        flying = _fly(candidate, parameters.published, rng)
+        start = 0.5 + index * share
+        fitted.append((candidate, (yield from within(start, start + share, flying))))
     best, chains = max(fitted, key=lambda pair: pair[0].fitness(pair[1]))
 
-    confidence = max(best.weakest_layer(chains), 0)
-    if confidence < _UNCERTAIN:
-        return Fit(Status.NOT_FOUND, confidence, tissue.box)
+    confidence = confidence_in(best.energies, chains)
+    status = status_of(confidence)
+    if status is Status.NOT_FOUND:
+        return Fit(status, confidence, tissue.box)
     return Fit(
-        Status.FOUND if confidence >= _FOUND else Status.UNCERTAIN,
+        status,
         confidence,
         tissue.box,
         best.plate.number,
@@ -114,25 +121,26 @@ def fit(
     )
 
 
-def prepare(
+def shortlist(
     section: Section,
     tissue: Tissue,
-    plate: Plate,
-    selection: Selection,
+    atlas: Atlas,
     parameters: LocateParameters,
-) -> Candidate:
-    """Bring a plate's ROI to the atlas's scale and orientation, and take the contrast step."""
-    roi = plate.roi
-    assert roi, "only a plate with a hippocampus can be fitted"
-    to_plate = affine(np.eye(2) * GRID_UM, target=roi[:2])
-    to_section = selection.alignments[plate].to_section @ to_plate
+    rng: np.random.Generator,
+) -> Job[list[Candidate]]:
+    """The best-ranked plates that have a hippocampus, or the given plate, ready to be fitted."""
+    given = [atlas.plate(parameters.plate)] if parameters.plate else []
+    selection = yield from select(section, tissue, atlas, parameters, rng)
+    ranked = given or [match.plate for match in selection.ranking.matches]
+    plates = [plate for plate in ranked if plate.roi][: parameters.published.plates]
+    if not plates:
+        return []
+    maps = {plate: selection.alignments[plate].to_section for plate in plates}
     box = Box(*parameters.region) if parameters.region else tissue.box
-    stain = read_tissue(section, tissue, parameters.channel, box, scale_of(to_section))
-    shape = round(roi.height / GRID_UM), round(roi.width / GRID_UM)
-    image = binarized(selection.sign * resampled(stain, to_section, shape))
-    templates = [atlas_template(curve, roi) for curve in plate.main_curves]
-    energies = tuple(Energy(template, image, parameters.published) for template in templates)
-    return Candidate(plate, energies, to_section)
+    step = GRID_UM * scale_of(maps[plates[0]])
+    stain = read_tissue(section, tissue, parameters.channel, box, step)
+    stain = Patch(selection.sign * stain.pixels, stain.box)
+    return [Candidate.of(plate, stain, maps[plate], parameters.published) for plate in plates]
 
 
 def _fly(

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from swarmseg.atlas.plates import Curve
-from swarmseg.geometry import Array, Box, normals, rotation
+from swarmseg.geometry import Array, Box, normals
 
 GRID_UM = 10.0
 """The side of a pixel of the fitting grid, in the atlas's µm."""
 POINTS = {"SP": 8, "SG": 7}
 
+_FIRST_POINT_LEEWAY_UM = 200.0
 _STRETCH = 0.3
 _TURN = np.radians(25)
 _OUTER_GAP_UM = 60.0
@@ -62,11 +63,14 @@ def atlas_template(curve: Curve, roi: Box) -> Template:
     """Train on the atlas's curve, and on a smaller and a larger copy turned opposite ways."""
     chosen = landmarks(curve.points, POINTS[curve.layer])
     inner = (curve.points[chosen] - roi[:2]) / GRID_UM
-    copies = [(1 + side * _STRETCH) * inner @ rotation(side * _TURN).T for side in (0, -1, 1)]
+    chain = to_chain(inner)
+    leeway = chain * [_STRETCH, 0] + [0, _TURN]
+    leeway[0] = _FIRST_POINT_LEEWAY_UM / GRID_UM / np.array([1, chain[0, 0]])
+    copies = to_points(np.array([chain, chain - leeway, chain + leeway]))
     across = normals(inner)
     outward = across * np.sign((across * (inner - inner.mean(axis=0))).sum())
     reach = (curve.half_widths[chosen, None] + _OUTER_GAP_UM) / GRID_UM
-    return Template.trained(curve.layer, curve.part, np.array(copies), outward * reach)
+    return Template.trained(curve.layer, curve.part, copies, outward * reach)
 
 
 def landmarks(line: Array, count: int) -> list[int]:
