@@ -17,7 +17,8 @@ from qtpy.QtWidgets import (
 from napari_swarmseg.runner import Runner
 from swarmseg.jobs import Progress
 
-_STEPS_A_SECOND = (2, 5, 15, 40, 100, None)
+STEPS_A_SECOND = (2, 5, 15, 40, 100, None)
+"""The speeds on offer. None is full speed."""
 
 
 def button(text: str, tooltip: str, action: Callable[[], object]) -> QPushButton:
@@ -97,6 +98,7 @@ class RunBar(QWidget):
 
         runner.changed.connect(self._update)
         runner.progressed.connect(self._show_progress)
+        runner.started.connect(self._say_starting)
         runner.stopped.connect(self._say_stopped)
         runner.failed.connect(self.message.complain)
         self._update()
@@ -128,6 +130,9 @@ class RunBar(QWidget):
         self.progress.setValue(round(100 * progress.fraction))
         self.message.say(f"{progress.stage[:1].upper()}{progress.stage[1:]}…")
 
+    def _say_starting(self) -> None:
+        self.message.say("Starting…")
+
     def _say_stopped(self) -> None:
         self.message.say("Stopped.")
 
@@ -141,7 +146,7 @@ class SpeedControl(QWidget):
         self._reading = QLabel()
         self._reading.setMinimumWidth(self.fontMetrics().horizontalAdvance("100 steps/s "))
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setRange(0, len(_STEPS_A_SECOND) - 1)
+        self.slider.setRange(0, len(STEPS_A_SECOND) - 1)
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(self._set_speed)
         self.slider.setValue(self.slider.maximum())
@@ -152,6 +157,6 @@ class SpeedControl(QWidget):
             layout.addWidget(widget)
 
     def _set_speed(self, position: int) -> None:
-        rate = _STEPS_A_SECOND[position]
+        rate = STEPS_A_SECOND[position]
         self._reading.setText(f"{rate} steps/s" if rate else "full")
         self._runner.set_step_time(1 / rate if rate else 0.0)

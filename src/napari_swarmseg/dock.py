@@ -7,7 +7,7 @@ from typing import Any
 from napari.layers import Layer
 from napari.utils.events import Event, EventEmitter
 from napari.viewer import Viewer
-from qtpy.QtCore import QEvent, QSize, Qt, Signal
+from qtpy.QtCore import QEvent, QSize, Signal
 from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from napari_swarmseg.overlays import Overlays
@@ -45,7 +45,6 @@ class Dock(QScrollArea):
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(310)
 
         self.closed.connect(self.runner.stop)

@@ -76,7 +76,9 @@ class ParameterForm(QWidget, Generic[Model]):
         except InputError as error:
             faults = [fault.partition(": ") for fault in str(error).split("; ")]
             titled = [self._title_of(name) + colon + cause for name, colon, cause in faults]
-            raise InputError("\n".join(dict.fromkeys(titled))) from None
+            # Every field has a default, so only an item of a tuple can be missing.
+            message = "\n".join(dict.fromkeys(titled)).replace("Field required", "Too few numbers")
+            raise InputError(message) from None
 
     def show_entries(self, entries: Mapping[str, Any]) -> None:
         """Set every row, without `edited`. Rows that are not named get their default."""

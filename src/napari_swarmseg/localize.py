@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from napari.layers import Layer
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QCheckBox, QFileDialog, QLabel, QSpinBox
+from qtpy.QtWidgets import QCheckBox, QFileDialog, QSpinBox
 
 from napari_swarmseg.controls import SpeedControl, button, row
 from napari_swarmseg.form import Fold
@@ -19,6 +19,7 @@ from napari_swarmseg.section_layers import (
     BOUNDS,
     CENTRE_LINES,
     OUTER,
+    PARTICLES,
     SWARM,
     SWARM_PARTS,
     show_centre_lines,
@@ -35,9 +36,9 @@ if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 _PART_HELP = {
-    SWARM: "The model of each particle.",
-    OUTER: "Where the best model expects no cell layer.",
-    BOUNDS: "The limits of the search.",
+    PARTICLES: "the model of each particle",
+    OUTER: "where the best model expects no cell layer",
+    BOUNDS: "the limits of the search",
 }
 
 
@@ -64,8 +65,7 @@ class LocalizeDock(SectionDock):
         self.speed = SpeedControl(self.runner)
         self.parts = {part: QCheckBox(part) for part in SWARM_PARTS}
         for part, box in self.parts.items():
-            box.setToolTip(f"{_PART_HELP[part]} Shown during a run.")
-            box.toggled.connect(self._remove_unwanted_parts)
+            box.setToolTip(f"During a run, show {_PART_HELP[part]}.")
         self.seed = QSpinBox()
         self.seed.setRange(0, 2**31 - 1)
         self.seed.setToolTip("The same image, options and seed give the same result.")
@@ -76,7 +76,7 @@ class LocalizeDock(SectionDock):
             self.given_row,
             self.plot,
             self.speed,
-            row(QLabel("Show"), *self.parts.values()),
+            row(*self.parts.values()),
             self.options,
         ):
             self.column.addWidget(widget)
@@ -98,7 +98,7 @@ class LocalizeDock(SectionDock):
         self.runner.stop()
         self.subject, self._fitting, self._fitness = plane.layer, plane, _FitnessLog()
         self._outcomes.pop(plane.layer, None)
-        show_centre_lines(self.overlays, plane, ())
+        self.overlays.clear(plane.layer, CENTRE_LINES)
         self.plot.show_curves({})
         job = _locating(plane, section_of(plane), parameters, self.seed.value())
         self.runner.start(job, self._finish, record=self._fitness.add)
@@ -106,7 +106,7 @@ class LocalizeDock(SectionDock):
     def introduce(self) -> None:
         super().introduce()
         self.plot.show_curves({})
-        if self.outcome:
+        if self.outcome and not self.runner.running:
             self.bar.message.say(_verdict(self.outcome.localization))
         self._update_buttons()
 
@@ -117,17 +117,21 @@ class LocalizeDock(SectionDock):
         self.runner.start(_saving(self.outcome, folder), self.bar.message.say)
 
     def _draw(self, snapshot: Progress) -> None:
-        if isinstance(snapshot, FitProgress) and self._fitting:
+        if self._fitting is None:
+            return
+        if isinstance(snapshot, FitProgress):
             parts = [part for part, box in self.parts.items() if box.isChecked()]
             show_swarm(self.overlays, self._fitting, snapshot.view(), parts)
             self.plot.show_curves(self._fitness.curves)
+        elif self.overlays.find(self._fitting.layer, CENTRE_LINES) is None:
+            # Adding a layer is slow. Do it while the job works, and not when its result is due.
+            show_centre_lines(self.overlays, self._fitting, ())
 
     def _finish(self, outcome: Outcome) -> None:
         self._fitting = None
         self._outcomes[outcome.plane.layer] = outcome
-        lines = outcome.localization.lines
-        show_centre_lines(self.overlays, outcome.plane, lines)
-        self.overlays.discard(outcome.plane.layer, *SWARM_PARTS, *(() if lines else [CENTRE_LINES]))
+        self.overlays.clear(outcome.plane.layer, SWARM)
+        show_centre_lines(self.overlays, outcome.plane, outcome.localization.lines)
         # The user may have chosen another image meanwhile, and the message is about this one.
         self.request.choose(outcome.plane.layer)
         self.introduce()
@@ -136,13 +140,8 @@ class LocalizeDock(SectionDock):
     def _discard_unfinished(self) -> None:
         """A model in mid-flight must not be taken for a result."""
         if self._fitting:
-            self.overlays.discard(self._fitting.layer, CENTRE_LINES, *SWARM_PARTS)
+            self.overlays.clear(self._fitting.layer, CENTRE_LINES, SWARM)
             self._fitting = None
-
-    def _remove_unwanted_parts(self) -> None:
-        if self._fitting:
-            unwanted = [part for part, box in self.parts.items() if not box.isChecked()]
-            self.overlays.remove(self._fitting.layer, *unwanted)
 
     def _forget_removed(self) -> None:
         for layer in set(self._outcomes) - set(self.viewer.layers):
@@ -194,14 +193,14 @@ def _saving(outcome: Outcome, folder: Path) -> Job[str]:
     yield Progress("Saving", 0.5)
     from swarmseg.study.saving import save
 
-    save(outcome.localization, outcome.section, folder)
-    return f"{_verdict(outcome.localization)}\nSaved in {folder}"
+    record = save(outcome.localization, outcome.section, folder)
+    return f"Saved {record.name} and its overlay in {folder}"
 
 
 def _verdict(localization: Localization) -> str:
     fits = localization.fits
     if len(fits) > 1:
-        return "\n".join(f"Section {number}: {_summary(fit)}" for number, fit in enumerate(fits, 1))
+        return "\n".join(f"{number}. {_summary(fit)}" for number, fit in enumerate(fits, 1))
     advice = {
         Status.UNCERTAIN: " Check it by eye.",
         Status.NOT_FOUND: " If there is one, draw a region around it in Reference slice.",
@@ -212,6 +211,4 @@ def _verdict(localization: Localization) -> str:
 def _summary(fit: Fit) -> str:
     if fit.status is Status.NOT_FOUND:
         return "No hippocampus found."
-    layers = " and ".join(dict.fromkeys(line.layer for line in fit.lines))
-    status = fit.status.capitalize()
-    return f"{status}: {layers}, plate {fit.plate}, confidence {fit.confidence:.2f}."
+    return f"{fit.status.capitalize()}: plate {fit.plate}, confidence {fit.confidence:.2f}."

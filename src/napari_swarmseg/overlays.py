@@ -1,7 +1,8 @@
 """Layers that show results on top of an image, and stay lined up with it."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from napari.layers import Layer, Vectors
@@ -11,9 +12,11 @@ from napari.viewer import Viewer
 from qtpy.QtCore import QObject, QTimer
 
 from napari_swarmseg.planes import Plane
+from napari_swarmseg.sources import image_title
 from swarmseg.geometry import Array
 
-_GEOMETRY = ("scale", "translate", "rotate", "shear", "affine", "units")
+_GEOMETRY = ("units", "scale", "translate", "rotate", "shear", "affine")
+"""Units come first: napari slices a layer in its old units until its scale is set."""
 _KEY = "swarmseg overlay"
 
 
@@ -46,7 +49,6 @@ class Overlays(QObject):
     def close(self) -> None:
         """Stop following the viewer. The layers stay."""
         self._refit_soon.stop()
-        self._refit()
         for emitter in self._emitters:
             emitter.disconnect(self._on_change)
 
@@ -57,28 +59,34 @@ class Overlays(QObject):
         key = role, source.unique_id
         return next((layer for layer, tag in self._tagged() if (tag.role, tag.source) == key), None)
 
-    def add(self, source: Layer, role: str, layer: Layer, line_width: float | None = None) -> None:
-        """Show a new layer that has the source's data coordinates. The selection stays."""
-        layer.name = f"{role} ({source.name})"
+    def add(
+        self,
+        source: Layer,
+        role: str,
+        kind: Callable[..., Layer],
+        line_width: float | None = None,
+        **settings: Any,
+    ) -> Layer:
+        """Make a layer with the source's data coordinates, and show it below any thicker lines."""
+        name = f"{role} ({image_title(source)})"
+        layer = kind(name=name, axis_labels=source.axis_labels, **_geometry(source), **settings)
         layer.metadata[_KEY] = _Tag(role, source.unique_id, layer.unique_id, line_width)
-        layer.axis_labels = source.axis_labels
-        _copy_geometry(source, layer)
         layers = self._viewer.layers
         selected = set(layers.selection)
-        layers.append(layer)
+        thicker = [
+            layers.index(other)
+            for other, tag in self._tagged()
+            if tag.source == source.unique_id and (tag.line_width or 0) > (line_width or 0)
+        ]
+        layers.insert(min(thicker, default=len(layers)), layer)
         layers.selection = selected
+        return layer
 
-    def remove(self, source: Layer, *roles: str) -> None:
+    def clear(self, source: Layer, *roles: str) -> None:
+        """Empty these lines or points. napari stalls for a quarter second to remove a layer."""
         for role in roles:
-            if (layer := self.find(source, role)) is not None:
-                self._viewer.layers.remove(layer)
-
-    def discard(self, source: Layer, *roles: str) -> None:
-        """Like `remove`, but safe while napari is removing layers itself."""
-        for role in roles:
-            if (layer := self.find(source, role)) is not None:
-                layer.metadata[_KEY] = replace(layer.metadata[_KEY], source=None)
-        self._refit_soon.start()
+            if (layer := self.find(source, role)) is not None and len(layer.data):
+                layer.data = layer.data[:0]
 
     def draw_lines(
         self,
@@ -88,32 +96,31 @@ class Overlays(QObject):
         colours: str | Sequence[str],
         *,
         width: float,
-        opacity: float = 1.0,
     ) -> None:
         """Show lines of (x, y), in one colour or one each, `width` screen pixels wide.
 
         They are Vectors: the first Shapes layer would freeze the window while napari compiles.
         """
         layer = self.find(plane.layer, role)
+        if layer is None:
+            layer = self.add(
+                plane.layer,
+                role,
+                Vectors,
+                width,
+                ndim=plane.layer.ndim,
+                edge_width=self._in_pixels(plane, width),
+                vector_style="line",
+                opacity=1.0,
+                blending="translucent_no_depth",
+            )
         if not lines:
-            if layer is not None:
-                layer.data = layer.data[:0]
+            self.clear(plane.layer, role)
             return
         paths = [plane.to_data(line) for line in lines]
         segments = [np.stack([path[:-1], np.diff(path, axis=0)], axis=1) for path in paths]
         by_line = np.broadcast_to(transform_color(colours), (len(lines), 4))
         by_segment = np.repeat(by_line, list(map(len, segments)), axis=0)
-        if layer is None:
-            layer = Vectors(
-                np.concatenate(segments),
-                edge_color=by_segment,
-                edge_width=self._in_pixels(plane, width),
-                vector_style="line",
-                opacity=opacity,
-                blending="translucent_no_depth",
-            )
-            self.add(plane.layer, role, layer, width)
-            return
         layer.data = np.concatenate(segments)
         if not np.array_equal(layer.edge_color, by_segment):
             layer.edge_color = by_segment
@@ -138,7 +145,7 @@ class Overlays(QObject):
             if source is None or source.ndim != layer.ndim:
                 self._viewer.layers.remove(layer)
                 continue
-            _copy_geometry(source, layer)
+            _follow(source, layer)
             if tag.line_width:
                 last_axes = Plane(self._viewer, source, (*[0] * (source.ndim - 2), None, None))
                 width = self._in_pixels(last_axes, tag.line_width)
@@ -146,10 +153,16 @@ class Overlays(QObject):
                     layer.edge_width = width
 
 
-def _copy_geometry(source: Layer, layer: Layer) -> None:
-    for name in _GEOMETRY:
-        wanted, present = getattr(source, name), getattr(layer, name)
-        if name == "affine":
-            wanted, present = wanted.affine_matrix, present.affine_matrix
-        if not (wanted == present if name == "units" else np.allclose(wanted, present, atol=0)):
-            setattr(layer, name, wanted)
+def _geometry(layer: Layer) -> dict[str, Any]:
+    return {name: getattr(layer, name) for name in _GEOMETRY} | {
+        "affine": layer.affine.affine_matrix
+    }
+
+
+def _follow(source: Layer, layer: Layer) -> None:
+    wanted, present = _geometry(source), _geometry(layer)
+    if source.units != layer.units or not all(
+        np.allclose(wanted[name], present[name]) for name in _GEOMETRY if name != "units"
+    ):
+        for name, value in wanted.items():
+            setattr(layer, name, value)

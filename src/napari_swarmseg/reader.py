@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 LayerData: TypeAlias = tuple[Any, dict[str, Any], str]
 
 _MOST_PIXELS_IN_MEMORY = 2**23
-_COLOURMAPS = ("blue", "green", "red", "magenta", "cyan", "yellow")
-"""In the usual order of a fluorescence image, whose first channel is the nuclear stain."""
+_COLOURMAPS = ("green", "magenta", "red", "cyan", "yellow")
 
 
 def section_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
@@ -46,14 +45,17 @@ def layers_of(section: "Section") -> list[LayerData]:
 
     if section.is_rgb or len(section.channels) == 1:
         return [layer(levels, name=name)]
+    from swarmseg.sections.stain import stain_channels
+
+    nuclear, colourmaps = stain_channels(section, None), cycle(_COLOURMAPS)
     return [
         layer(
             [level[..., index] for level in levels],
             name=f"{channel} ({name})",
-            colormap=colourmap,
+            colormap="blue" if nuclear == [index] else next(colourmaps),
             blending="additive" if index else "translucent_no_depth",
         )
-        for (index, channel), colourmap in zip(enumerate(section.channels), cycle(_COLOURMAPS))
+        for index, channel in enumerate(section.channels)
     ]
 
 

@@ -35,6 +35,7 @@ class ReferenceSliceDock(SectionDock):
             napari_viewer, "Rank plates", "compare the section with each atlas plate", _FIELDS
         )
         self._plane: Plane | None = None
+        self._overlaid: PlateMatch | None = None
         self.rankings: tuple[Ranking, ...] = ()
 
         self.section = Choice(())
@@ -72,7 +73,7 @@ class ReferenceSliceDock(SectionDock):
         for control in (self.draw, self.localize):
             control.setEnabled(self.request.layer is not None)
         if self._plane:
-            self.overlays.discard(self._plane.layer, PLATE)
+            self.overlays.clear(self._plane.layer, PLATE)
         self._show_rankings(None, ())
 
     def _finish(self, plane: Plane, rankings: tuple[Ranking, ...]) -> None:
@@ -100,15 +101,21 @@ class ReferenceSliceDock(SectionDock):
         self.request.enter("plate", match.plate.number)
         if len(self.rankings) > 1:
             # A plate alone would be forced on every section of the slide.
-            self.request.enter("region", tuple(map(round, match.roi)))
+            self.request.enter("region", _region_of(match))
+
+    def _is_chosen(self, match: PlateMatch) -> bool:
+        plate, region = map(self.request.entries.get, ("plate", "region"))
+        for_this_section = len(self.rankings) == 1 or region in (None, _region_of(match))
+        return for_this_section and str(plate) == str(match.plate.number)
 
     def _show_choice(self) -> None:
         """Overlay the plate that was clicked or typed, or else the best one."""
         if self._plane and self.table.matches:
-            number = str(self.request.entries.get("plate"))
-            chosen = next((m for m in self.table.matches if str(m.plate.number) == number), None)
+            chosen = next(filter(self._is_chosen, self.table.matches), None)
             self.table.mark(chosen)
-            show_match(self.overlays, self._plane, chosen or self.table.matches[0])
+            if (match := chosen or self.table.matches[0]) is not self._overlaid:
+                self._overlaid = match
+                show_match(self.overlays, self._plane, match)
 
     def _toggle_drawing(self, drawing: bool) -> None:
         if drawing:
@@ -129,12 +136,16 @@ class ReferenceSliceDock(SectionDock):
     def _hand_over(self) -> None:
         self.draw.setChecked(False)
         if self._plane:
-            self.overlays.remove(self._plane.layer, PLATE)
+            self.overlays.clear(self._plane.layer, PLATE)
         open_dock(self.viewer, "Localize").bar.run.click()
 
     def _leave(self) -> None:
         self._tool.disarm()
         self.request.edited.disconnect(self._show_choice)
+
+
+def _region_of(match: PlateMatch) -> tuple[int, ...]:
+    return tuple(map(round, match.roi))
 
 
 def _ranking(

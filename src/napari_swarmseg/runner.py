@@ -13,12 +13,13 @@ from typing import Any
 
 from qtpy.QtCore import QObject, QTimer, Signal
 
+from napari_swarmseg.responsive import making_way
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, Result
 
-_POLL_MS = 20
-_FULL_SPEED_FRAME_S = 0.2
-"""Drawing takes time from the job, so a job that nobody slowed down is drawn seldom."""
+_POLL_MS = 10
+_WATCHING_REST_S, _FULL_SPEED_REST_S = 0.04, 0.25
+"""Between two frames. Drawing takes time from the job, so at full speed it is done seldom."""
 
 COMPILING = "Compiling for this computer. Only the first run has to wait for this"
 
@@ -33,6 +34,7 @@ class Runner(QObject):
     """`running` or `paused` changed."""
     progressed = Signal(object)
     """The latest snapshot. Those that came in between are skipped."""
+    started = Signal()
     stopped = Signal()
     failed = Signal(str)
 
@@ -75,6 +77,7 @@ class Runner(QObject):
         self.destroyed.connect(self._worker.cancel)
         self._timer.start()
         self.changed.emit()
+        self.started.emit()
         self._worker.start()
 
     def stop(self) -> None:
@@ -122,8 +125,8 @@ class Runner(QObject):
             else:
                 self.failed.emit(worker.error)
             return
-        watched = self._step_time or self.paused or self._drawn is None
-        due = watched or time.monotonic() - self._drawn_at >= _FULL_SPEED_FRAME_S
+        rest = _WATCHING_REST_S if self._step_time or self.paused else _FULL_SPEED_REST_S
+        due = self._drawn is None or time.monotonic() - self._drawn_at >= rest
         if due and (latest := worker.latest) is not self._drawn:
             self._drawn = latest
             self.progressed.emit(latest)
@@ -142,7 +145,7 @@ class _Worker(threading.Thread):
         self._step_time = step_time
         self.steps_left = steps_left
         """None unless paused."""
-        self.latest = Progress("Starting", 0.0)
+        self.latest: Progress | None = None
         self.result: Any = None
         self.error: str | None = None
         self._job = job
@@ -167,18 +170,25 @@ class _Worker(threading.Thread):
 
     def run(self) -> None:
         try:
-            from napari_swarmseg.compiling import on_compiling
-
-            with closing(self._job), on_compiling(self._announce_compiling):
-                while self._wanted:
-                    self.latest = snapshot = next(self._job)
-                    self._record(snapshot)
-                    if type(snapshot) is not Progress:
-                        self._hold_step()
+            with closing(self._job), making_way():
+                self._drive()
         except StopIteration as end:
             self.result = end.value
         except Exception as error:
             self.error = _plain_message(error)
+
+    def _drive(self) -> None:
+        # napari would import pandas in the GUI thread, for the first overlay.
+        import pandas  # noqa: F401
+
+        from napari_swarmseg.compiling import on_compiling
+
+        with on_compiling(self._announce_compiling):
+            while self._wanted:
+                self.latest = snapshot = next(self._job)
+                self._record(snapshot)
+                if type(snapshot) is not Progress:
+                    self._hold_step()
 
     @property
     def _wanted(self) -> bool:
@@ -186,7 +196,7 @@ class _Worker(threading.Thread):
         return not self._cancelled and threading.main_thread().is_alive()
 
     def _announce_compiling(self) -> None:
-        self.latest = Progress(COMPILING, self.latest.fraction)
+        self.latest = Progress(COMPILING, self.latest.fraction if self.latest else 0.0)
 
     def _hold_step(self) -> None:
         with self._orders:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any
 
-from napari.layers import Image
+from napari.layers import Image, Layer
 from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QLabel
@@ -16,7 +15,7 @@ from napari_swarmseg.form import ParameterForm
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.request import Request
 from napari_swarmseg.section_layers import REGION, show_region
-from napari_swarmseg.sources import Origin
+from napari_swarmseg.sources import Origin, image_title
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.sections.parameters import LocateParameters
@@ -64,7 +63,8 @@ class SectionDock(Dock):
 
     def introduce(self) -> None:
         """Say what comes next, now that another image is chosen."""
-        self.bar.message.say(_NO_IMAGE if self.request.layer is None else self._prompt)
+        if not self.runner.running:
+            self.bar.message.say(_NO_IMAGE if self.request.layer is None else self._prompt)
 
     def refresh(self) -> None:
         """List the images. The channels of a file that this plugin opened are one image."""
@@ -73,7 +73,7 @@ class SectionDock(Dock):
             if isinstance(layer, Image) and not self.overlays.owns(layer):
                 images.setdefault(_identity(layer), layer)
         self._images = list(images.values())
-        self.image.offer(_title(layer) for layer in self._images)
+        self.image.offer(image_title(layer) for layer in self._images)
         candidates = self.request.layer, self.viewer.layers.selection.active, *self._images[::-1]
         listed = (images.get(_identity(layer)) for layer in candidates if layer is not None)
         self.request.choose(next((layer for layer in listed if layer is not None), None))
@@ -111,8 +111,7 @@ class SectionDock(Dock):
         if layer is not self._introduced:
             self._introduced = layer
             self.form.offer("channel", _channels(layer))
-            if not self.runner.running:
-                self.introduce()
+            self.introduce()
         self.form.show_entries(entries)
         given = self.form.describe(entries)
         self.given.say(f"Given: {given}")
@@ -127,18 +126,12 @@ class SectionDock(Dock):
             if region := self.form.checked({"region": self.request.entries.get("region")}).region:
                 show_region(self.overlays, Plane.on_display(self.viewer, layer), Box(*region))
                 return
-        self.overlays.remove(layer, REGION)
+        self.overlays.clear(layer, REGION)
 
 
-def _identity(layer: Any) -> int:
-    origin = Origin.of(layer) if isinstance(layer, Image) else None
-    return id(origin.section if origin else layer)
-
-
-def _title(layer: Image) -> str:
+def _identity(layer: Layer) -> int:
     origin = Origin.of(layer)
-    is_split = origin and len(origin.section.channels) > 1 and not layer.rgb
-    return origin.name if origin and is_split else layer.name
+    return id(origin.section if origin else layer)
 
 
 def _channels(layer: Image | None) -> tuple[str, ...]:

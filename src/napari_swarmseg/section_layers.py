@@ -14,7 +14,8 @@ from swarmseg.study.colours import LAYER_COLOURS
 CENTRE_LINES = "SP and SG"
 PLATE = "Plate"
 REGION = "Region"
-SWARM, OUTER, BOUNDS = SWARM_PARTS = "Swarm", "Outer points", "Bounds"
+SWARM = "Swarm"
+PARTICLES, OUTER, BOUNDS = SWARM_PARTS = "Swarm", "Outer points", "Bounds"
 
 _GREEN, _MAGENTA, _RED = "#00b374", "#e040d0", "#f0442e"
 _MOST_SWARM_SEGMENTS = 800
@@ -28,15 +29,20 @@ def show_centre_lines(overlays: Overlays, plane: Plane, lines: Sequence[CentreLi
 
 def show_swarm(overlays: Overlays, plane: Plane, view: SwarmView, parts: Collection[str]) -> None:
     """The best model, and those of `SWARM_PARTS` that are asked for."""
-    if SWARM in parts:
-        segments = sum(len(line) - 1 for line in view.particles)
-        stride = segments // _MOST_SWARM_SEGMENTS + 1
-        lines = [np.concatenate([line[:-1:stride], line[-1:]]) for line in view.particles]
-        overlays.draw_lines(plane, SWARM, lines, _GREEN, width=1, opacity=0.55)
-    if OUTER in parts:
-        overlays.draw_lines(plane, OUTER, view.outer, _MAGENTA, width=1.5)
-    if BOUNDS in parts:
-        overlays.draw_lines(plane, BOUNDS, view.bounds, _RED, width=1.5)
+    stride = sum(map(len, view.particles)) // _MOST_SWARM_SEGMENTS + 1
+    thinned = [np.concatenate([line[:-1:stride], line[-1:]]) for line in view.particles]
+    styled = {
+        PARTICLES: (thinned, f"{_GREEN}a0"),
+        OUTER: (view.outer, _MAGENTA),
+        BOUNDS: (view.bounds, _RED),
+    }
+    # One layer for all of them, since each layer adds to the cost of a frame.
+    lines = [line for part in parts for line in styled[part][0]]
+    colours = [styled[part][1] for part in parts for _ in styled[part][0]]
+    if lines:
+        overlays.draw_lines(plane, SWARM, lines, colours, width=1.2)
+    else:
+        overlays.clear(plane.layer, SWARM)
     show_centre_lines(overlays, plane, view.best)
 
 

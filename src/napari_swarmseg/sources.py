@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import dask.array
 import numpy as np
-from napari.layers import Image
+from napari.layers import Layer
 
 from napari_swarmseg.planes import Plane
 
@@ -26,13 +26,21 @@ class Origin:
     """The layer's finest level. Metadata outlives the data when a layer is edited or copied."""
 
     @classmethod
-    def of(cls, layer: Image) -> Self | None:
+    def of(cls, layer: Layer) -> Self | None:
         origin = layer.metadata.get(cls.KEY)
         return origin if origin and origin.pixels is _levels(layer)[0] else None
 
     def __deepcopy__(self, memo: object) -> Self:
         # Duplicating a layer copies its metadata, and a section holds locks and open files.
         return self
+
+
+def image_title(layer: Layer) -> str:
+    """The layer's name, or its file's if it is one of the channels that were opened together."""
+    origin = Origin.of(layer)
+    return (
+        origin.name if origin and len(origin.section.channels) > 1 and not layer.rgb else layer.name
+    )
 
 
 def section_of(plane: Plane) -> Callable[[], "Section"]:
@@ -55,7 +63,7 @@ def section_of(plane: Plane) -> Callable[[], "Section"]:
     return section
 
 
-def _levels(layer: Image) -> list[Any]:
+def _levels(layer: Layer) -> list[Any]:
     return list(layer.data) if layer.multiscale else [layer.data]
 
 

@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from qtpy.QtCore import QCoreApplication, QEventLoop
 
+from napari_swarmseg.responsive import making_way
 from swarmseg.jobs import Result
 
 
 def wait_for(work: Callable[[], Result]) -> Result:
     """Do the work in another thread. The window is redrawn meanwhile, and holds clicks back."""
-    with ThreadPoolExecutor(1) as pool:
+    with making_way(), ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)
         while not wait([future], timeout=0.02).done:
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)

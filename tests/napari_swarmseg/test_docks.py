@@ -80,12 +80,13 @@ def in_flight(core, image, docked, qtbot, viewer):
         box.setChecked(True)
     core.flying.set()
     dock.bar.run.click()
-    qtbot.waitUntil(lambda: len(viewer.layers) == 5, timeout=30_000)
+    qtbot.waitUntil(lambda: len(names(viewer)) == 3, timeout=30_000)
     return dock
 
 
 def names(viewer):
-    return [layer.name for layer in viewer.layers]
+    """Those of the layers that show something."""
+    return [layer.name for layer in viewer.layers if len(layer.data)]
 
 
 def test_without_an_image_the_dock_says_what_to_do(docked, viewer):
@@ -99,13 +100,15 @@ def test_without_an_image_the_dock_says_what_to_do(docked, viewer):
 
 
 def test_a_finished_run_leaves_only_its_result(in_flight, core, viewer, qtbot):
+    assert names(viewer) == ["a", "Swarm (a)", "SP and SG (a)"]
+    assert len(viewer.layers[1].data) == 2 * 2 + 2 + 3
     in_flight.parts["Bounds"].setChecked(False)
-    assert names(viewer) == ["a", "Swarm (a)", "Outer points (a)", "SP and SG (a)"]
+    qtbot.waitUntil(lambda: len(viewer.layers[1].data) == 2 * 2 + 2)
     core.flying.clear()
     qtbot.waitUntil(in_flight.save.isEnabled)
     qtbot.waitUntil(lambda: names(viewer) == ["a", "SP and SG (a)"])
     assert tuple(viewer.layers[-1].data[0, 0]) == (20, 10)
-    assert in_flight.bar.message.text() == "Found: SP and SG, plate 10, confidence 0.90."
+    assert in_flight.bar.message.text() == "Found: plate 10, confidence 0.90."
     (curve,) = in_flight.plot.curves.values()
     assert tuple(curve[0]) == (1, 1.0)
 
@@ -137,7 +140,7 @@ def test_removing_the_image_stops_the_run(in_flight, viewer, qtbot, selected):
     viewer.layers.selection = set(viewer.layers[selected])
     viewer.layers.remove_selected()
     assert not in_flight.runner.running
-    qtbot.waitUntil(lambda: names(viewer) == [])
+    qtbot.waitUntil(lambda: len(viewer.layers) == 0)
     assert "Open a section first" in in_flight.bar.message.text()
 
 
@@ -206,6 +209,7 @@ def test_on_a_slide_a_plate_is_pinned_for_one_section(core, image, docked, run):
     reference.table.setCurrentItem(reference.table.topLevelItem(2))
     run(localize)
     assert (core.asked[-1].plate, core.asked[-1].region) == (14, (14, 5, 40, 30))
+    assert reference.table.selectedItems()[0].text(0) == "14"
 
 
 def test_a_drawn_region_reaches_a_dock_that_is_opened_later(core, image, docked, run, viewer):

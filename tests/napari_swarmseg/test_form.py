@@ -60,6 +60,7 @@ def test_typing_is_reported_and_parsed(form, qtbot):
         ("size", "4,2", "Size: Input should be a valid number"),
         ("size", "nan", "Size: Input should be a finite number"),
         ("corner", "1, x", "Corner: Input should be a valid number"),
+        ("corner", "1", "Corner: Too few numbers"),
         ("expert.rate", "2", "Rate: Input should be less than or equal to 1"),
     ],
 )

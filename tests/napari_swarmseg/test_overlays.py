@@ -50,10 +50,24 @@ def test_lines_lie_on_their_pixels_under_any_transform(qapp, scale, shift, angle
 
 @pytest.mark.parametrize(("order", "start"), [((0, 1, 2), (4, 3, 7)), ((1, 0, 2), (3, 4, 7))])
 def test_lines_stay_in_their_plane_of_a_stack(viewer, order, start):
-    image = viewer.add_image(np.zeros((8, 9, 12)), scale=(5, 2, 2))
+    image = viewer.add_image(np.zeros((8, 9, 12)), scale=(5, 2, 2), units="um")
     viewer.dims.order = order
     viewer.dims.set_current_step(order[0], 4)
-    assert tuple(draw(viewer, image).data[0, 0]) == start
+    layer = draw(viewer, image)
+    assert tuple(layer.data[0, 0]) == start
+    assert len(layer._view_data) == 1
+    viewer.dims.set_current_step(order[0], 5)
+    assert len(layer._view_data) == 0
+
+
+def test_lines_stay_on_display_when_a_stack_is_given_units(viewer, qtbot):
+    image, overlays = viewer.add_image(np.zeros((8, 9, 12))), Overlays(viewer)
+    layer = draw(viewer, image, overlays)
+    image.units, image.scale = "um", (1, 1, 1)
+    qtbot.waitUntil(lambda: layer.units == image.units)
+    for step in (2, 3):  # napari slices the image itself anew only when a slider moves.
+        viewer.dims.set_current_step(0, step)
+    assert len(layer._view_data) == 1
 
 
 def test_a_slider_beyond_the_stack_is_refused(viewer):

@@ -35,6 +35,7 @@ def test_channels_become_layers_to_scale_that_lead_back_to_the_file(viewer, two_
     path, pixels = two_channels
     layers = viewer.open(path, plugin=PLUGIN)
     assert [layer.name for layer in layers] == ["DAPI (two.ome.tif)", "GFP (two.ome.tif)"]
+    assert [layer.colormap.name for layer in layers] == ["blue", "green"]
     for layer, channel in zip(layers, pixels, strict=True):
         np.testing.assert_array_equal(layer.data, channel)
         assert tuple(layer.scale) == (2.5, 2.5)

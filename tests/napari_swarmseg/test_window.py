@@ -37,7 +37,7 @@ def test_rank_localize_and_save_give_the_headless_result(window, qtbot, tmp_path
     qtbot.waitUntil(lambda: not dock.runner.running, timeout=MAY_COMPILE_MS)
     dock.save_to(tmp_path / "dock")
     qtbot.waitUntil(lambda: not dock.runner.running, timeout=MAY_COMPILE_MS)
-    assert "Saved in" in dock.bar.message.text()
+    assert "Saved section.png.geojson" in dock.bar.message.text()
 
     section = swarmseg.read_section(path)
     headless = save(swarmseg.locate(section), section, tmp_path / "headless")

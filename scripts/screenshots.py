@@ -1,0 +1,60 @@
+"""Rebuild the pictures in docs/images/ from the simulated section. It needs a display.
+
+xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import napari
+from PIL import Image
+from qtpy.QtTest import QTest
+
+from napari_swarmseg.__main__ import open_viewer
+from napari_swarmseg.dock import open_dock
+from swarmseg.sections.snapshots import FitProgress
+
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    while not condition():
+        QTest.qWait(20)
+
+
+def capture(viewer: napari.Viewer, name: str) -> None:
+    QTest.qWait(500)
+    pixels = viewer.screenshot(canvas_only=False, flash=False)
+    Image.fromarray(pixels[..., :3]).save(FOLDER / f"{name}.webp", quality=75, method=6)
+
+
+def main() -> None:
+    viewer = open_viewer()
+    viewer.window.resize(1280, 680)
+    QTest.qWait(500)
+    viewer.reset_view()
+
+    reference = open_dock(viewer, "Reference slice")
+    reference.bar.run.click()
+    wait_until(lambda: not reference.runner.running)
+    capture(viewer, "reference-slice")
+
+    reference.localize.click()
+    localize = open_dock(viewer, "Localize")
+    wait_until(lambda: not localize.runner.running)
+    localize.zoom.click()
+
+    def pause_midway(snapshot: object) -> None:
+        if isinstance(snapshot, FitProgress) and snapshot.fraction > 0.6:
+            localize.runner.pause()
+
+    localize.runner.progressed.connect(pause_midway)
+    localize.bar.run.click()
+    wait_until(lambda: localize.runner.paused or not localize.runner.running)
+    capture(viewer, "localize")
+    localize.runner.stop()
+    viewer.close()
+
+
+if __name__ == "__main__":
+    main()
