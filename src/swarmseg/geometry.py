@@ -60,7 +60,7 @@ class Box(NamedTuple):
 
     def contains(self, points: Array) -> Array:
         """Which of the (..., 2) points lie inside."""
-        return ((points >= self[:2]) & (points <= self[2:])).all(axis=-1)
+        return np.asarray(((points >= self[:2]) & (points <= self[2:])).all(axis=-1))
 
 
 def affine(linear: ArrayLike, source: ArrayLike = (0, 0), target: ArrayLike = (0, 0)) -> Array:

@@ -4,7 +4,7 @@ Progress bars, live overlays, cancelling and tests all use this one mechanism. A
 least every tenth of a second, so that whoever drives it can stop it promptly.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
@@ -35,10 +35,19 @@ def drain(job: Job[Result]) -> Result:
 
 def within(start: float, stop: float, job: Job[Result]) -> Job[Result]:
     """Run a job as the stretch from `start` to `stop` of a larger one."""
+    return _retold(job, lambda now: replace(now, fraction=start + (stop - start) * now.fraction))
+
+
+def as_one_stage(stage: str, job: Job[Result]) -> Job[Result]:
+    """Run a job with nothing to watch but its progress."""
+    return _retold(job, lambda now: Progress(stage, now.fraction))
+
+
+def _retold(job: Job[Result], retell: Callable[[Progress], Progress]) -> Job[Result]:
     with closing(job):
         while True:
             try:
                 progress = next(job)
             except StopIteration as end:
                 return end.value
-            yield replace(progress, fraction=start + (stop - start) * progress.fraction)
+            yield retell(progress)

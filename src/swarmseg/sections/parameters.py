@@ -51,6 +51,8 @@ class LocateParameters(Parameters):
 
     @model_validator(mode="after")
     def _region_has_an_area(self) -> Self:
-        if self.region and not (self.region[0] < self.region[2] and self.region[1] < self.region[3]):
+        if self.region and not (
+            self.region[0] < self.region[2] and self.region[1] < self.region[3]
+        ):
             raise ValueError("region: left must be less than right, and top less than bottom")
         return self

@@ -22,7 +22,7 @@ from swarmseg.sections.tissue import Tissue, find_tissue
 _Step: TypeAlias = Callable[
     [Section, Tissue, Atlas, LocateParameters, np.random.Generator], Job[Result]
 ]
-_METHODS = {"default": default.fit, "published": published.fit}
+METHODS = {"default": default.fit, "published": published.fit}
 
 
 def locate(
@@ -52,7 +52,7 @@ def locate_job(
 ) -> Job[Localization]:
     """`locate` as a job, to be watched or stopped."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    fits = yield from _for_each_section(_METHODS[parameters.method], section, parameters, seed)
+    fits = yield from _for_each_section(METHODS[parameters.method], section, parameters, seed)
     return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits)
 
 

@@ -64,7 +64,7 @@ def _moves(template: Template) -> Array:
     )
 
 
-def _arrays(lead: Lead, dimensions: int) -> tuple[Array, ...]:
+def _arrays(lead: Lead, dimensions: int) -> tuple[Array, Array, Array, Array]:
     """The kernel's arguments. Coordinates and gaps are both linear in a particle's position."""
     template, moves = lead.template, _moves(lead.template)[:dimensions]
     one, other = template.close_pairs.T
@@ -100,7 +100,7 @@ def _fitness(
     for particle in range(len(particles)):
         for i in range(len(shape)):
             shape[i] = rest[i]
-        strain = 0.0
+        strain = np.float32(0)
         for dimension in range(len(basis)):
             weight = np.float32(particles[particle, dimension])
             for i in range(len(shape)):

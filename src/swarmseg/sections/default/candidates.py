@@ -94,7 +94,7 @@ def find_candidates(
     bending = _fly("Bending templates", leads, problem, rng, fit.particles, fit.iterations)
     flown = yield from within(0.55, 0.85, bending)
 
-    candidates = []
+    candidates: list[Candidate] = []
     for lead, particle, fitness in zip(leads, flown.best, flown.best_fitness, strict=True):
         yield Progress("Following the layers", 0.85 + 0.15 * len(candidates) / len(leads))
         snapped = snap(lead.ridges, lead.template, bent(lead, particle))

@@ -9,7 +9,7 @@ from swarmseg.sections.default.sampling import OUTSIDE, strength_of, strengths_a
 
 STEP = 2.0
 
-_SMOOTHING = 0.9
+_SMOOTHING = 1.2
 _LEAST_STRENGTH = 0.45
 _KEEP_SHARE = 0.4
 _GROW_SHARE = 0.75
@@ -21,12 +21,16 @@ _MOST_STEPS = 30
 _LOOKAHEAD = 4
 _TURN = 0.12
 _TURN_COST = 0.02
+_MOST_UNCURLING = 0.45
 _CLEARANCE = 4.5
 _PATIENCE = 1.5
 
 
 def finish(strength: Array, lines: list[Array]) -> list[Array]:
-    """Smooth the lines, cut weak ends back, and follow the ridge on from strong ones."""
+    """Smooth the lines, cut weak ends back, and follow the ridge on from strong ones.
+
+    The first line is the main piece of SP.
+    """
     lines = [_smoothed(resample_every(line, STEP)) for line in lines]
     usual = [_usual_strength(strength, line) for line in lines]
     lines = [_trimmed(strength, line, level) for line, level in zip(lines, usual, strict=True)]
@@ -35,8 +39,19 @@ def finish(strength: Array, lines: list[Array]) -> list[Array]:
         for _ in range(2):
             line = lines[index][::-1].copy()
             others = np.concatenate([*lines[:index], *lines[index + 1 :], line[:-6]])
-            lines[index] = np.concatenate([line, _continuation(strength, line, others, threshold)])
+            more = _continuation(strength, line, others, threshold)
+            lines[index] = np.concatenate(
+                [line, _while_curling(line, more) if index == 0 else more]
+            )
     return lines
+
+
+def _while_curling(line: Array, more: Array) -> Array:
+    """SP curls one way. A ridge that goes on the other way is the cortex."""
+    headings = np.unwrap(np.angle(np.diff(np.concatenate([line, more]) @ [1, 1j])))
+    curl = headings * np.sign(headings[len(line) - 2] - headings[0])
+    uncurled = (np.maximum.accumulate(curl[-len(more) - 3 :]) - curl[-len(more) - 3 :])[3:]
+    return more[: np.searchsorted(np.maximum.accumulate(uncurled), _MOST_UNCURLING)]
 
 
 def supported(strength: Array, line: Array, reference: Array) -> Array:

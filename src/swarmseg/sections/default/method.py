@@ -5,7 +5,7 @@ import numpy as np
 from swarmseg.atlas.plates import Atlas
 from swarmseg.geometry import Box, scale_of
 from swarmseg.images.section import Section
-from swarmseg.jobs import Job, Progress, within
+from swarmseg.jobs import Job, Progress, as_one_stage, within
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.sections.default.candidates import Candidate, find_candidates
 from swarmseg.sections.default.judge import Judge, packaged_judge
@@ -14,12 +14,13 @@ from swarmseg.sections.default.templates import Template, main_templates, ventra
 from swarmseg.sections.default.ventral import ventral_search
 from swarmseg.sections.default.verdict import Verdict
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.registration import register_plates
+from swarmseg.sections.registration import Registration, register_plates
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.tissue import Tissue
 
-FOUND, UNCERTAIN = 0.75, 0.1
-
+_FOUND, _UNCERTAIN = 0.75, 0.05
+# Whoever draws a region has seen a hippocampus there, and wants the best fit to it.
+_UNCERTAIN_IN_A_REGION = 0.001
 _REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
 _REGION_MARGIN = 0.1
 _VENTRAL_FOUND = 0.5
@@ -35,14 +36,14 @@ def fit(
     """Locate the hippocampus in one section."""
     judging = judge_section(section, tissue, atlas, parameters, rng, packaged_judge())
     verdict = yield from within(0, 0.9, judging)
-    if verdict.confidence < UNCERTAIN:
+    if verdict.confidence < (_UNCERTAIN_IN_A_REGION if parameters.region else _UNCERTAIN):
         return Fit(Status.NOT_FOUND, verdict.confidence, tissue.box)
     best = verdict.best
     ventral = yield from within(
         0.9, 1, _ventral_lines(section, best, verdict, atlas, parameters, rng)
     )
     return Fit(
-        Status.FOUND if verdict.confidence >= FOUND else Status.UNCERTAIN,
+        Status.FOUND if verdict.confidence >= _FOUND else Status.UNCERTAIN,
         verdict.confidence,
         tissue.box,
         parameters.plate or verdict.plate([plate.number for plate in atlas.plates if plate.roi]),
@@ -68,7 +69,7 @@ def judge_section(
     for search in searches(clues) if templates else ():
         start, done = done, done + 0.8 * (1 - done)
         yield from within(start, done, _hear(section, search, templates, verdict, parameters, rng))
-        if verdict.confidence >= FOUND:
+        if verdict.confidence >= _FOUND:
             break
     return verdict
 
@@ -80,7 +81,7 @@ def _gather_clues(
     parameters: LocateParameters,
     rng: np.random.Generator,
 ) -> Job[Clues]:
-    registrations = []
+    registrations: list[Registration] = []
     if tissue.has_outline:
         registrations += yield from register_plates(
             tissue,
@@ -129,5 +130,6 @@ def _ventral_lines(
         return ()
     own = Verdict(verdict.judge, Clues(verdict.clues.tissue, search.box, search.pixel_sizes[0], ()))
     parameters = parameters.changed(polarity=dorsal.lead.ridges.polarity)
-    yield from _hear(section, search, ventral_templates(atlas), own, parameters, rng)
+    hearing = _hear(section, search, ventral_templates(atlas), own, parameters, rng)
+    yield from as_one_stage("Looking for a ventral part", hearing)
     return own.best.centre_lines() if own.confidence >= _VENTRAL_FOUND else ()

@@ -1,7 +1,7 @@
 """How much each place in an image looks like a cell layer that runs in each direction."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from PIL import Image
@@ -83,7 +83,7 @@ def ridge_maps(patch: Patch, step: float, polarities: tuple[str, ...]) -> list[R
 
 
 def _standardized(pixels: Array) -> Array:
-    """Free of the file's units and polarity, and compressed: a faint SP counts beside a black SG."""
+    """Free of the file's units, and compressed so that a faint SP counts beside a black SG."""
     steps = np.abs(pixels[:-3:2, :-3:2] - pixels[3::2, 3::2])
     # A blank surround must not set the scale.
     textured = steps > 0.1 * steps.mean()
@@ -96,13 +96,14 @@ def _standardized(pixels: Array) -> Array:
 def _across(image: Array, blur: float, reach: float) -> tuple[Array, Array]:
     """For each direction, how far a line stands above its two sides, and how much they differ."""
     rows, columns = image.shape
-    padded = np.pad(ndimage.gaussian_filter(image, blur, mode="nearest"), _MARGIN, mode="edge")
+    blurred = ndimage.gaussian_filter(image, blur, mode="nearest") / len(_ALONG)
+    padded = np.pad(blurred, _MARGIN, mode="edge")
     half = _MARGIN // 2
     peak, edge = np.empty((2, DIRECTIONS, rows, columns), np.float32)
     for direction in range(DIRECTIONS):
         angle = direction * np.pi / DIRECTIONS
         along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-        line = sum(_shifted(padded, step * along, half) for step in _ALONG) / len(_ALONG)
+        line = reduce(np.add, (_shifted(padded, step * along, half) for step in _ALONG))
         left, middle, right = (_shifted(line, side * across, half) for side in (-reach, 0, reach))
         peak[direction] = middle - (left + right) / 2
         edge[direction] = np.abs(left - right) * (_EDGE_REJECTION / 2)

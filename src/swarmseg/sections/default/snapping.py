@@ -11,7 +11,7 @@ from swarmseg.sections.default.templates import FOLD_ARM, Template
 _REACH = 6
 _SLIP = 2
 _ELASTICITY = 0.035
-_TETHER = 0.002
+_TETHER = 0.004
 _UNSEEN = 0.3
 _TRESPASS = 1.5
 _FAN = np.radians([0, -12, 12, -25, 25, -40, 40])
@@ -45,7 +45,7 @@ def _room_beyond(ridges: RidgeMap, points: Array, fold: int) -> Array:
     layer = np.percentile(pixels_at(ridges.density, blades), 70)
     edge = _EDGE_SHARE * layer + (1 - _EDGE_SHARE) * np.percentile(density, 10)
     gains = np.cumsum(np.sign(density - edge).clip(max=0.5) * ridges.box.contains(crest + rays), 1)
-    ray, reach = np.unravel_index(gains.argmax(), gains.shape)
+    ray, reach = divmod(int(gains.argmax()), _MOST_PUSH)
     return rays[ray, max(reach - _HALF_WIDTH, 0)]
 
 

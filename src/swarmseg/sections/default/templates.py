@@ -12,7 +12,7 @@ import numpy as np
 
 from swarmseg.atlas.between import curves_between
 from swarmseg.atlas.plates import Atlas, Curve
-from swarmseg.geometry import Array, resample_every
+from swarmseg.geometry import Array, arc_lengths, resample_every
 
 STEP_UM = 70.0
 MODES = 10
@@ -112,7 +112,11 @@ class Template:
 @lru_cache(maxsize=4)
 def main_templates(atlas: Atlas) -> tuple[Template, ...]:
     """A template for each plate, and more where a layer splits from one plate to the next."""
-    own = [Template(plate.number, plate.main_curves) for plate in atlas.plates if plate.main_curves]
+    own = [
+        Template(plate.number, _bands(plate.main_curves))
+        for plate in atlas.plates
+        if plate.main_curves
+    ]
     return tuple(sorted([*own, *_between(atlas)], key=lambda template: template.plate))
 
 
@@ -124,6 +128,11 @@ def ventral_templates(atlas: Atlas) -> tuple[Template, ...]:
         for plate in atlas.plates
     ]
     return tuple(part for part in parts if len(part.curves) > 1)
+
+
+def _bands(curves: tuple[Curve, ...]) -> tuple[Curve, ...]:
+    """Where the knife grazes a layer it leaves a patch, which has no centre line to follow."""
+    return tuple(c for c in curves if arc_lengths(c.points)[-1] > 5 * np.median(c.half_widths))
 
 
 def _between(atlas: Atlas) -> Iterator[Template]:

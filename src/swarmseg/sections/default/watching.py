@@ -14,7 +14,7 @@ from swarmseg.sections.snapshots import SwarmView
 
 
 def view_of(leads: Sequence[Lead], problem: Problem, flight: Flight) -> SwarmView:
-    swarm = flight.best_fitness.argmax()
+    swarm = int(flight.best_fitness.argmax())
     lead = leads[swarm]
     split, curves = lead.template.split, lead.template.curves
 
