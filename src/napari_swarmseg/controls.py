@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QEvent, QObject, Qt
 from qtpy.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -36,6 +36,20 @@ def row(*widgets: QWidget, stretch: int | None = None) -> QWidget:
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index == stretch))
     return made
+
+
+def ignore_wheel(widget: QWidget) -> None:
+    """Let the wheel scroll the dock, and not change what passes under the pointer."""
+    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    widget.installEventFilter(_WheelFilter(widget))
+
+
+class _WheelFilter(QObject):
+    def eventFilter(self, _: QObject | None, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
 
 class Message(QLabel):
@@ -148,6 +162,7 @@ class SpeedControl(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, len(STEPS_A_SECOND) - 1)
         self.slider.setPageStep(1)
+        ignore_wheel(self.slider)
         self.slider.valueChanged.connect(self._set_speed)
         self.slider.setValue(self.slider.maximum())
         self.setToolTip("Slow the run down to watch it. The result is the same at any speed.")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtGui import QWheelEvent
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QComboBox, QLineEdit
+
+from napari_swarmseg.controls import ignore_wheel
 
 AUTO = "auto"
 
@@ -56,7 +57,7 @@ class Choice(QComboBox):
         self._optional = optional
         self._choices: list[Any] = []
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        ignore_wheel(self)
         self.offer(choices)
         self.activated.connect(self._tell)
 
@@ -73,11 +74,6 @@ class Choice(QComboBox):
             self._choices.append(entry)
             self.addItem(str(entry))
         self.setCurrentIndex(self._choices.index(entry))
-
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        # Scrolling the dock must not change what passes under the pointer.
-        if event:
-            event.ignore()
 
     def _tell(self) -> None:
         self.edited.emit(self.entry())

@@ -10,7 +10,7 @@ from napari.layers import Layer
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QCheckBox, QFileDialog, QSpinBox
 
-from napari_swarmseg.controls import SpeedControl, button, row
+from napari_swarmseg.controls import SpeedControl, button, ignore_wheel, row
 from napari_swarmseg.form import Fold
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.plot import CurvePlot
@@ -69,6 +69,7 @@ class LocalizeDock(SectionDock):
         self.seed = QSpinBox()
         self.seed.setRange(0, 2**31 - 1)
         self.seed.setToolTip("The same image, options and seed give the same result.")
+        ignore_wheel(self.seed)
         self.form.add_row("Seed", self.seed)
         self.options = Fold("Options", self.form)
         for widget in (

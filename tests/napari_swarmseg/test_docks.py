@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from qtpy.QtCore import QPoint, QPointF, Qt
+from qtpy.QtGui import QWheelEvent
 from qtpy.QtWidgets import QWidget
 
 from napari_swarmseg.localize import LocalizeDock
@@ -97,6 +99,17 @@ def test_without_an_image_the_dock_says_what_to_do(docked, viewer):
     assert "Press Localize" in dock.bar.message.text()
     assert dock.bar.run.isEnabled()
     assert not dock.save.isEnabled()
+
+
+def test_scrolling_the_dock_changes_no_option(docked, qapp):
+    dock = docked(LocalizeDock)
+    dock.seed.setValue(5)
+    at, down = QPointF(5, 5), QPoint(0, -120)
+    plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    for widget in (dock.speed.slider, dock.seed, dock.form.editors["method"]):
+        qapp.sendEvent(widget, QWheelEvent(at, at, QPoint(), down, *plain, False))
+    assert dock.speed.slider.value() == dock.speed.slider.maximum()
+    assert (dock.seed.value(), dock.form.value().method) == (5, "default")
 
 
 def test_a_finished_run_leaves_only_its_result(in_flight, core, viewer, qtbot):
