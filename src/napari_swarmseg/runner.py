@@ -18,7 +18,7 @@ from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, Result
 
 _POLL_MS = 10
-_WATCHING_REST_S, _FULL_SPEED_REST_S = 0.04, 0.25
+_WATCHING_REST_S, _FULL_SPEED_REST_S = 0.04, 0.4
 """Between two frames. Drawing takes time from the job, so at full speed it is done seldom."""
 
 COMPILING = "Compiling for this computer. Only the first run has to wait for this"
