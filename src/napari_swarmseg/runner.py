@@ -181,7 +181,7 @@ class _Worker(threading.Thread):
         # napari would import pandas in the GUI thread, for the first overlay.
         import pandas  # noqa: F401
 
-        from napari_swarmseg.compiling import on_compiling
+        from swarmseg.compiling import on_compiling
 
         with on_compiling(self._announce_compiling):
             while self._wanted:

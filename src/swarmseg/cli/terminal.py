@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
-from numba.core import event
 from rich import progress
 from rich.console import Console
 
+from swarmseg.compiling import on_compiling
 from swarmseg.jobs import Job
 
 Result = TypeVar("Result")
@@ -59,19 +60,9 @@ def progress_bar(count: int) -> Iterator[Bar]:
         # Lines that are piped elsewhere must not be moved to the terminal.
         redirect_stdout=sys.stdout.isatty(),
     )
-    with display, event.install_listener("numba:compile", _CompileNotice()):
+    with display, on_compiling(cache(_explain_the_pause)):
         yield Bar(display, count)
 
 
-class _CompileNotice(event.Listener):
-    """Explains the pause when a kernel is not in numba's cache."""
-
-    _has_spoken = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self._has_spoken:
-            self._has_spoken = True
-            say("Compiling for this computer. Only the first run has to wait.", is_error=True)
-
-    def on_end(self, _: event.Event) -> None:
-        """The next line of output shows that it is over."""
+def _explain_the_pause() -> None:
+    say("Compiling for this computer. Only the first run has to wait.", is_error=True)

@@ -18,12 +18,12 @@ from swarmseg.sections.registration import Registration, register_plates
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.tissue import Tissue
 
-_FOUND, _UNCERTAIN = 0.75, 0.05
+_FOUND, _UNCERTAIN = 0.85, 0.2
 # Whoever draws a region has seen a hippocampus there, and wants the best fit to it.
-_UNCERTAIN_IN_A_REGION = 0.001
+_UNCERTAIN_IN_A_REGION = 0.02
 _REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
 _REGION_MARGIN = 0.1
-_VENTRAL_FOUND = 0.5
+_VENTRAL_FOUND = 0.7
 
 
 def fit(

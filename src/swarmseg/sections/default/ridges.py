@@ -1,5 +1,6 @@
 """How much each place in an image looks like a cell layer that runs in each direction."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -66,20 +67,22 @@ def ridge_maps(patch: Patch, step: float, polarities: tuple[str, ...]) -> list[R
     resized = Image.fromarray(patch.pixels).resize((size[0], size[1]), Image.Resampling.BICUBIC)
     patch = Patch(np.asarray(resized), patch.box)
     image = _standardized(patch.pixels)
-    filtered = [_across(image, *width) for width in _WIDTHS]
-    noise = _noise(filtered[0][0])
-    maps = []
-    for polarity in polarities:
-        sign = np.float32(1 if polarity == "bright" else -1)
-        ridge = np.zeros((DIRECTIONS, *image.shape), np.float32)
-        for peak, edge in filtered:
-            np.maximum(ridge, sign * peak - edge, out=ridge)
-        ridge -= _BLOB_REJECTION * np.roll(ridge, DIRECTIONS // 2, axis=0)
-        np.maximum(ridge, 0, out=ridge)
-        ridge *= ridge
-        ridge /= ridge + (_HALF_STRENGTH * noise) ** 2
-        maps.append(RidgeMap(ridge, sign * image, patch.to_section, polarity))
-    return maps
+    signs = [np.float32(1 if polarity == "bright" else -1) for polarity in polarities]
+    ridges = np.zeros((len(signs), DIRECTIONS, *image.shape), np.float32)
+    roots = np.zeros(image.shape, np.float32)
+    for width in _WIDTHS:
+        for direction, (peak, edge) in enumerate(_across(image, *width)):
+            for sign, plane in zip(signs, ridges[:, direction], strict=True):
+                np.maximum(plane, sign * peak - edge, out=plane)
+            if width == _WIDTHS[0] and direction % 2 == 0:
+                roots += np.sqrt(np.abs(peak)) / (DIRECTIONS / 2)
+    half_strength = _HALF_STRENGTH * _noise(roots)
+    for ridge in ridges:
+        _saturate(ridge, half_strength)
+    return [
+        RidgeMap(ridge, sign * image, patch.to_section, polarity)
+        for ridge, sign, polarity in zip(ridges, signs, polarities, strict=True)
+    ]
 
 
 def _standardized(pixels: Array) -> Array:
@@ -93,21 +96,17 @@ def _standardized(pixels: Array) -> Array:
     return np.arcsinh((pixels - middle) / (3 * np.median(steps[textured]))).astype(np.float32)
 
 
-def _across(image: Array, blur: float, reach: float) -> tuple[Array, Array]:
+def _across(image: Array, blur: float, reach: float) -> Iterator[tuple[Array, Array]]:
     """For each direction, how far a line stands above its two sides, and how much they differ."""
-    rows, columns = image.shape
     blurred = ndimage.gaussian_filter(image, blur, mode="nearest") / len(_ALONG)
     padded = np.pad(blurred, _MARGIN, mode="edge")
     half = _MARGIN // 2
-    peak, edge = np.empty((2, DIRECTIONS, rows, columns), np.float32)
     for direction in range(DIRECTIONS):
         angle = direction * np.pi / DIRECTIONS
         along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         line = reduce(np.add, (_shifted(padded, step * along, half) for step in _ALONG))
         left, middle, right = (_shifted(line, side * across, half) for side in (-reach, 0, reach))
-        peak[direction] = middle - (left + right) / 2
-        edge[direction] = np.abs(left - right) * (_EDGE_REJECTION / 2)
-    return peak, edge
+        yield middle - (left + right) / 2, np.abs(left - right) * (_EDGE_REJECTION / 2)
 
 
 def _shifted(image: Array, offset: Array, margin: int) -> Array:
@@ -116,8 +115,15 @@ def _shifted(image: Array, offset: Array, margin: int) -> Array:
     return image[top : top + len(image) - 2 * margin, left : left + image.shape[1] - 2 * margin]
 
 
-def _noise(peak: Array) -> Array:
+def _noise(roots: Array) -> Array:
     """The usual response around each pixel. Roots keep the layers themselves from raising it."""
-    roots = np.sqrt(np.abs(peak[::2])).mean(axis=0)
     local = ndimage.uniform_filter(ndimage.uniform_filter(roots, _NOISE_REACH), _NOISE_REACH) ** 2
     return np.maximum(local, max(_NOISE_FLOOR * np.percentile(local[::4, ::4], 70), 1e-6))
+
+
+def _saturate(ridge: Array, half_strength: Array) -> None:
+    """In place: take off what also runs crosswise, as a blob does, and bring the rest under 1."""
+    for direction in range(DIRECTIONS // 2):
+        crossed = ridge[direction :: DIRECTIONS // 2]
+        squares = np.maximum(crossed - _BLOB_REJECTION * crossed[::-1], 0) ** 2
+        crossed[:] = squares / (squares + half_strength**2)

@@ -16,6 +16,7 @@ from swarmseg.sections.tissue import Tissue
 # What the longer side of a frame may span, in µm: from part of a hippocampus to a whole brain.
 _CLOSE_UP = 1600 * np.sqrt(2) ** np.arange(5)
 _WIDE = 1600 * np.sqrt(2) ** np.arange(5, 8)
+_WIDEST_UM2 = 18_500 * 11_000
 _LARGEST_UM = 25_000
 _SIZES_ON_A_LADDER = 0.917, 1.09
 _SIZES_AT_A_SCALE = 0.78, 0.93, 1.11
@@ -81,7 +82,8 @@ def searches(clues: Clues) -> Iterator[Search]:
     any_way = orientations(TURNS, (False, True), _SIZES_ON_A_LADDER)
     yield Search(box, tuple(_CLOSE_UP / side), any_way)
     if not (known and clues.registrations):
-        yield Search(box, tuple(_WIDE / side), any_way)
+        fitting = _WIDE[box.width * box.height * (_WIDE / side) ** 2 < _WIDEST_UM2]
+        yield Search(box, tuple(fitting / side), any_way)
 
 
 def _near_the_atlas(clues: Clues, pixel_size: float) -> Iterator[Search]:

@@ -19,4 +19,4 @@ class _Announcer(event.Listener):
         self._announce()
 
     def on_end(self, _: event.Event) -> None:
-        """The job's next snapshot replaces the announcement."""
+        """Whatever the job shows next tells that it is over."""
