@@ -115,7 +115,9 @@ class LocalizeDock(SectionDock):
         assert self.outcome
         self._folder = str(folder)
         self.subject = None  # A save goes through even if its image is removed.
-        self.runner.start(_saving(self.outcome, folder), self.bar.message.say)
+        verdict = _verdict(self.outcome.localization)
+        saving = _saving(self.outcome, folder)
+        self.runner.start(saving, lambda saved: self.bar.message.say(f"{verdict}\n{saved}"))
 
     def _draw(self, snapshot: Progress) -> None:
         if self._fitting is None:

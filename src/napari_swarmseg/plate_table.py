@@ -47,7 +47,9 @@ class PlateTable(QTreeWidget):
         self.clear()
         self.matches = matches
         for match in matches:
-            costs = (f"{cost:.3f}" for cost in (match.global_cost, match.local_cost, match.cost))
+            costs = [f"{cost:.3f}" for cost in (match.global_cost, match.local_cost, match.cost)]
+            if match.global_cost == match.alpha == 1:  # A crop has no silhouette to compare.
+                costs[0] = "–"
             item = QTreeWidgetItem(self, [str(match.plate.number), *costs])
             item.setIcon(0, QIcon(_thumbnail(match.plate)))
             item.setToolTip(3, f"α = {match.alpha:.2f}")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 _FIELDS = ("plane", "pixel_size", "channel", "polarity", "plate", "region")
+_REGION_DRAWN = "Press Localize to search this region."
 
 
 class ReferenceSliceDock(SectionDock):
@@ -59,6 +60,7 @@ class ReferenceSliceDock(SectionDock):
         self.column.addWidget(Fold("Options", self.form))
 
         self.request.edited.connect(self._show_choice)
+        self.reset.clicked.connect(self._forget_region)
         self.closed.connect(self._leave)
         self.refresh()
 
@@ -131,7 +133,11 @@ class ReferenceSliceDock(SectionDock):
         self.request.enter("region", tuple(box) if box else self.request.entries.get("region"))
         if box:
             self.draw.setChecked(False)
-            self.bar.message.say("Press Localize to search this region.")
+            self.bar.message.say(_REGION_DRAWN)
+
+    def _forget_region(self) -> None:
+        if self.bar.message.text() == _REGION_DRAWN:
+            super().introduce()
 
     def _hand_over(self) -> None:
         self.draw.setChecked(False)

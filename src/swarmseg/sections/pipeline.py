@@ -80,12 +80,15 @@ def _for_each_section(
         raise InputError("the seed must not be negative")
     yield Progress("Finding the tissue", 0.0)
     tissues = find_tissue(section, parameters.channel)
-    if parameters.region:
-        tissues = (_holder(Box(*parameters.region), section, tissues),)
+    holder = _holder(Box(*parameters.region), section, tissues) if parameters.region else None
     atlas, results = load_atlas(parameters.plane), []
     for index, tissue in enumerate(tissues):
+        # A region, and the plate given with it, are about one section. The rest keep their results.
+        own = (
+            parameters if holder in (None, tissue) else parameters.changed(region=None, plate=None)
+        )
         # A generator of its own keeps a section's result free of the others on its slide.
-        job = step(section, tissue, atlas, parameters, np.random.default_rng(seed))
+        job = step(section, tissue, atlas, own, np.random.default_rng(seed))
         results.append((yield from within(index / len(tissues), (index + 1) / len(tissues), job)))
     return tuple(results)
 

@@ -32,7 +32,13 @@ def record_result(folder: Path, name: str, localization: Localization) -> None:
 
 
 def record_failure(folder: Path, name: str, cause: str) -> None:
-    _replace_rows(folder, name, [{"status": Status.FAILED, "message": as_text(cause)}])
+    """An earlier result of the image stays, and its rows tell of the failure."""
+    kept = [
+        row | {"message": f"from an earlier run; the latest failed: {cause}"}
+        for row in read_summary(folder)
+        if row["file"] == as_text(name) and row["status"] != Status.FAILED
+    ]
+    _replace_rows(folder, name, kept or [{"status": Status.FAILED, "message": as_text(cause)}])
 
 
 def read_summary(folder: Path) -> list[Row]:

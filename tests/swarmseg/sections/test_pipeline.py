@@ -92,8 +92,10 @@ def test_each_section_of_a_slide_has_its_own_fit_in_the_slides_pixels(truth):
         assert_traces(fit.lines, truth.lines, shift=corner)
 
     region = Box.around(points_of(truth.lines, "SP") + corners[3]).grown(30)
-    (fit,) = swarmseg.locate(slide, region=region).fits
-    assert_traces(fit.lines, truth.lines, shift=corners[3])
+    fits = swarmseg.locate(slide, region=region, plate=11).fits
+    assert [fit.plate == 11 for fit in fits] == [False, False, False, True]
+    for fit, corner in zip(fits, corners, strict=True):
+        assert_traces(fit.lines, truth.lines, shift=corner)
 
 
 @pytest.mark.parametrize(

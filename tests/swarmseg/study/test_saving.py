@@ -9,7 +9,7 @@ import pytest
 
 from swarmseg.errors import InputError
 from swarmseg.images.section import Section
-from swarmseg.study.saving import load, save
+from swarmseg.study.saving import load, save, save_failure
 
 
 @pytest.fixture
@@ -79,6 +79,14 @@ def test_a_column_added_in_a_spreadsheet_is_kept(write_image, result_of, out):
     (out / "summary.csv").write_text("\n".join(edited), encoding="utf-8-sig")
     save(result_of(section), section, out)
     assert summary(out, "file", "mouse") == [("a.png", "M1"), ("a.png", "M2")]
+
+
+def test_a_failed_rerun_loses_no_row(write_image, result_of, out):
+    section = write_image("a.png")
+    save(result_of(section), section, out)
+    save_failure(section.source.path, "no such channel", out, name="a.png")
+    assert summary(out, "section", "status") == [("1", "found"), ("2", "not_found")]
+    assert all("no such channel" in message for (message,) in summary(out, "message"))
 
 
 def test_a_name_is_never_a_formula(write_image, result_of, out):
