@@ -1,6 +1,10 @@
+from .colony.growing import grow as grow
+from .colony.parameters import GrowParameters as GrowParameters
+from .colony.results import Growth as Growth
 from .errors import InputError as InputError
 from .images.reading import read_section as read_section
 from .images.section import Section as Section
+from .images.volume import Volume as Volume
 from .sections.parameters import LocateParameters as LocateParameters
 from .sections.pipeline import locate as locate
 from .sections.pipeline import rank_plates as rank_plates

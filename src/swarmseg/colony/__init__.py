@@ -1,0 +1,1 @@
+"""The Channeler Ant Model: colonies that grow a region from an anthill."""

@@ -1,0 +1,77 @@
+"""The part of the image that a colony knows. It widens as the ants spread."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from swarmseg.colony.ants import RIM, Ground
+from swarmseg.colony.habitat import Habitat
+from swarmseg.colony.terrain import Terrain
+from swarmseg.geometry import Array
+from swarmseg.images.window import Window
+
+
+class Land:
+    """A window's arrays, with a closed rim. A *place* is a flat index into them."""
+
+    def __init__(self, window: Window, terrain: Terrain, habitat: Habitat) -> None:
+        self.window = window
+        self._terrain, self._habitat = terrain, habitat
+        depth = 0 if habitat.volume.frame.shape[0] == 1 else RIM
+        self._rimmed = window.grown((depth, RIM, RIM))
+        shape = self._rimmed.shape
+        self._strides = np.array([shape[1] * shape[2], shape[2], 1])
+        self._deposit, self._pheromone, self._weight = np.zeros((3, *shape), np.float32)
+        self._narrow = np.zeros((0, 0, 0) if habitat.barrier is None else shape, bool)
+        steps, faces, surroundings = _neighbourhood(is_flat=not depth)
+        self.ground = Ground(
+            *(array.reshape(-1) for array in self._arrays),
+            steps @ self._strides,
+            faces,
+            surroundings @ self._strides,
+        )
+
+    @property
+    def pheromone(self) -> Array:
+        return self._pheromone[self.window.within(self._rimmed)]
+
+    def survey(self, part: Window) -> None:
+        """Open a part of the window that no ant has seen."""
+        where, deposit = part.within(self._rimmed), self._terrain.deposit(part)
+        is_open = self._habitat.admits(part) & (deposit >= self._terrain.barren)
+        np.copyto(self._deposit[where], deposit, where=is_open)
+        self._weight[where] = is_open
+        if self._narrow.size:
+            self._narrow[where] = self._habitat.beside_barrier(part)
+
+    def inherit(self, smaller: "Land") -> None:
+        for own, other in zip(self._arrays, smaller._arrays, strict=True):
+            if own.size:
+                own[smaller.window.within(self._rimmed)] = other[
+                    smaller.window.within(smaller._rimmed)
+                ]
+
+    def close(self, voxels: Array) -> None:
+        """Shut ants out of those of these (n, 3) voxels that they have not visited."""
+        places = self.places(voxels[self.window.holds(voxels)])
+        self.ground.weight[places[self.ground.pheromone[places] == 0]] = 0
+
+    def places(self, voxels: Array) -> Array:
+        return (voxels - self._rimmed.start) @ self._strides
+
+    def voxels(self, places: Array) -> Array:
+        return np.column_stack(np.unravel_index(places, self._rimmed.shape)) + self._rimmed.start
+
+    @property
+    def _arrays(self) -> tuple[Array, Array, Array, Array]:
+        return self._deposit, self._pheromone, self._weight, self._narrow
+
+
+@cache
+def _neighbourhood(is_flat: bool) -> tuple[Array, int, Array]:
+    """The neighbours, how many of them share a face, and the surroundings: nearest first."""
+    span = range(-RIM, RIM + 1)
+    offsets = np.array(list(product([0] if is_flat else span, span, span)))
+    offsets = offsets[np.argsort((offsets**2).sum(axis=1), kind="stable")]
+    return offsets[abs(offsets).max(axis=1) == 1], 4 if is_flat else 6, offsets

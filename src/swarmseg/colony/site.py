@@ -1,0 +1,56 @@
+"""An anthill and the image around it: what a preset may look at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmseg.errors import InputError
+from swarmseg.geometry import Array
+from swarmseg.images.volume import Volume
+from swarmseg.images.window import Voxel, Window
+
+
+@dataclass(frozen=True)
+class Site:
+    volume: Volume
+    anthill: Voxel
+
+    def around(self, radius: ArrayLike) -> Window:
+        """So many voxels to each side of the anthill, as far as the image goes."""
+        return Window.around(self.anthill).grown(radius).clipped(self.volume.frame)
+
+    def read(self, window: Window, step: ArrayLike = 1) -> Array:
+        """Float32 intensities that are safe to filter.
+
+        NaN and infinite voxels take the median of the others. No ant ever enters them.
+        """
+        values = self.volume.read(window, step)
+        if (
+            np.dtype(self.volume.array.dtype).kind == "f"
+            and not (known := np.isfinite(values)).all()
+        ):
+            values[~known] = np.median(values[known]) if known.any() else 0
+        return values
+
+    def contrast_range(self) -> tuple[float, float]:
+        """The whole image's extremes. If they are the same, that is an `InputError`."""
+        low, high = self.volume.extremes
+        if not low < high:
+            raise InputError(f"every voxel of the image is {low:g}, so there is no object to find")
+        return low, high
+
+    def filtered(
+        self, function: Callable[[Array], Array], halo: ArrayLike = 0
+    ) -> Callable[[Window], Array]:
+        """A function of intensities as a function of windows, with no seam between two windows.
+
+        `halo` is how many voxels away the function looks.
+        """
+
+        def of_window(window: Window) -> Array:
+            wider = window.grown(halo).clipped(self.volume.frame)
+            return function(self.read(wider))[window.within(wider)]
+
+        return of_window
