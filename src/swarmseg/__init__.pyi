@@ -5,6 +5,8 @@ from .errors import InputError as InputError
 from .images.reading import read_section as read_section
 from .images.section import Section as Section
 from .images.volume import Volume as Volume
+from .images.volume_reading import read_volume as read_volume
+from .images.volume_writing import write_volume as write_volume
 from .sections.parameters import LocateParameters as LocateParameters
 from .sections.pipeline import locate as locate
 from .sections.pipeline import rank_plates as rank_plates

@@ -1,18 +1,18 @@
 """Open an image file as a section."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
+from swarmseg.images.blame import blaming
 from swarmseg.images.levels import Level, StoredImage
 from swarmseg.images.section import Section
 
 SECTION_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".btf", ".svs", ".ndpi", ".qptiff")
 """In lower case."""
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 def read_section(path: str | os.PathLike[str], pixel_size: float | None = None) -> Section:
@@ -22,7 +22,7 @@ def read_section(path: str | os.PathLike[str], pixel_size: float | None = None) 
     `InputError` that names it and the cause; damage among its pixels does so when they are read.
     """
     path = Path(path).expanduser().absolute()
-    with _blaming(path):
+    with blaming(path):
         image = _open(path)
         return Section(
             [_guarded(level, path) for level in image.levels],
@@ -45,7 +45,7 @@ def _open(path: Path) -> StoredImage:
         from swarmseg.images.pictures import open_png
 
         return open_png(path)
-    if signature in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+    if signature in TIFF_SIGNATURES:
         from swarmseg.images.tiff import open_tiff
 
         return open_tiff(path)
@@ -54,22 +54,7 @@ def _open(path: Path) -> StoredImage:
 
 def _guarded(level: Level, path: Path) -> Level:
     def fetch(rows: slice, columns: slice) -> Array:
-        with _blaming(path):
+        with blaming(path):
             return level.fetch(rows, columns)
 
     return replace(level, fetch=fetch)
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong with a file into one line that names the file and the cause."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
-    except MemoryError as error:
-        raise InputError(f"{path.name}: there is not enough memory to decode it") from error
-    except Exception as error:  # Decoders raise errors of every type on damaged files.
-        detail = " ".join(str(error).split())
-        cause = getattr(error, "strerror", None) or f"the file is damaged or cut off ({detail})"
-        raise InputError(f"{path.name}: {cause}") from error

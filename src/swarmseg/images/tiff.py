@@ -13,14 +13,14 @@ from swarmseg.images.levels import ALPHA, GREY, RGB, Level, StoredImage, full_sc
 from swarmseg.images.tiff_metadata import channel_names, pixel_size
 
 # Bare pages do not say what they are. Up to this many are taken as channels, more as a stack.
-_MOST_BARE_CHANNELS = 4
+MOST_BARE_CHANNELS = 4
 
 
 def open_tiff(path: Path) -> StoredImage:
     with TiffFile(path) as tiff:
-        index = _main_series(tiff)
+        index = main_series(tiff)
         series = tiff.series[index]
-        _check_is_whole(tiff, series)
+        check_is_whole(tiff, series)
         _check_is_one_plane(series)
         stored = [_stored_level(path, index, *level) for level in enumerate(series.levels)]
         page = series.keyframe
@@ -31,7 +31,7 @@ def open_tiff(path: Path) -> StoredImage:
         return StoredImage(levels, channels, pixel_size(tiff, index))
 
 
-def _main_series(tiff: TiffFile) -> int:
+def main_series(tiff: TiffFile) -> int:
     """The largest image: the others are labels and thumbnails, unless they are nearly as large."""
     areas = [series.keyframe.imagewidth * series.keyframe.imagelength for series in tiff.series]
     if not areas:
@@ -41,7 +41,7 @@ def _main_series(tiff: TiffFile) -> int:
     return areas.index(max(areas))
 
 
-def _check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
+def check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
     # tifffile reads what is left of a chain of pages, which may be some of the channels.
     tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
     link = tiff.filehandle.read(tiff.tiff.offsetsize)
@@ -59,7 +59,7 @@ def _check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
 
 def _check_is_one_plane(series: TiffPageSeries) -> None:
     for axis, count in zip(series.axes, series.shape, strict=True):
-        if count > 1 and axis not in "YXCS" and (axis not in "IQ" or count > _MOST_BARE_CHANNELS):
+        if count > 1 and axis not in "YXCS" and (axis not in "IQ" or count > MOST_BARE_CHANNELS):
             kind = {"Z": "z-stack", "T": "time series"}.get(axis, "stack")
             raise InputError(
                 f"it is a {kind} of {count} planes; save one plane or a projection of them"

@@ -1,4 +1,4 @@
-"""The pixel size and the channel names of a TIFF file, in each writer's dialect."""
+"""The pixel size, the voxel size and the channel names of a TIFF file, in each writer's dialect."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from tifffile import RESUNIT, TiffFile
 
 from swarmseg.images.levels import GREY
 
-_MICRONS = {
+MICRONS = {
     "nm": 1e-3,
     **dict.fromkeys(["µm", "μm", "um", "\\u00b5m", "micron", "microns"], 1.0),
     "mm": 1e3,
@@ -29,7 +29,7 @@ def pixel_size(tiff: TiffFile, index: int) -> float | None:
     page = tiff.series[index].keyframe
     if (pixels := _ome_pixels(tiff, index)) is not None:
         unit = pixels.get("PhysicalSizeXUnit", "µm")
-        size = float(pixels.get("PhysicalSizeX", 0)) * _MICRONS.get(unit, 0)
+        size = float(pixels.get("PhysicalSizeX", 0)) * MICRONS.get(unit, 0)
     elif stated := re.search(r"\|\s*MPP = (\d*\.?\d+)", page.description):
         size = float(stated[1])
     else:
@@ -37,8 +37,23 @@ def pixel_size(tiff: TiffFile, index: int) -> float | None:
             page.resolutionunit, ""
         )
         pixels_in_unit, units = page.tags.valueof("XResolution", (0, 1))
-        size = _MICRONS.get(str(unit).lower(), 0) * units / (pixels_in_unit or math.inf)
+        size = MICRONS.get(str(unit).lower(), 0) * units / (pixels_in_unit or math.inf)
     return size if 0 < size <= 200 and not _is_print_resolution(size) else None
+
+
+def voxel_sides(tiff: TiffFile, index: int) -> list[float]:
+    """The sides (z, y, x) of a voxel in µm, each 0 unless the file can be believed about it."""
+    if (pixels := _ome_pixels(tiff, index)) is not None:
+        sides = [float(pixels.get(f"PhysicalSize{axis}", 0)) for axis in "ZYX"]
+        units = [pixels.get(f"PhysicalSize{axis}Unit", "µm") for axis in "ZYX"]
+    elif (imagej := tiff.imagej_metadata or {}).get("unit", "inch") != "inch":
+        densities = tiff.series[index].keyframe.resolution[::-1]
+        sides = [abs(float(imagej.get("spacing", 0))), *(1 / (n or math.inf) for n in densities)]
+        units = [str(imagej.get(key, imagej["unit"])) for key in ("zunit", "yunit", "unit")]
+    else:
+        side = pixel_size(tiff, index) or 0.0
+        return [0.0, side, side]
+    return [side * MICRONS.get(unit.lower(), 0) for side, unit in zip(sides, units, strict=True)]
 
 
 def channel_names(tiff: TiffFile, index: int, count: int) -> tuple[str, ...]:
@@ -68,5 +83,5 @@ def _ome_pixels(tiff: TiffFile, index: int) -> ElementTree.Element | None:
 
 def _is_print_resolution(size: float) -> bool:
     """Editors write 72, 96, 150, 300 or 600 dpi whatever the picture shows."""
-    dpi = _MICRONS["inch"] / size
+    dpi = MICRONS["inch"] / size
     return dpi < 1201 and any(abs(math.remainder(dpi, base)) < 0.1 for base in (12, 50))

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.source import Source
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import CentreLine, Fit, Localization, Status
-from swarmseg.study.atomic import write_atomically
 from swarmseg.study.colours import LAYER_COLOURS
 
 FORMAT_VERSION = 1

@@ -4,9 +4,9 @@ import io
 import os
 from pathlib import Path
 
+from swarmseg.atomic import write_atomically
 from swarmseg.images.section import Section
 from swarmseg.sections.results import Localization
-from swarmseg.study.atomic import write_atomically
 from swarmseg.study.geojson import read_geojson, write_geojson
 from swarmseg.study.names import OVERLAY_SUFFIX, RECORD_SUFFIX, free_name, plain_name
 from swarmseg.study.overlay import draw_overlay

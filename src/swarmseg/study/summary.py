@@ -5,9 +5,10 @@ import io
 import threading
 from pathlib import Path
 
+from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.sections.results import Localization, Status
-from swarmseg.study.atomic import write_atomically
+from swarmseg.tables import as_text
 
 SUMMARY_NAME = "summary.csv"
 COLUMNS = ("file", "section", "status", "plate", "confidence", "method", "message")
@@ -55,11 +56,6 @@ def read_summary(folder: Path) -> list[Row]:
                 "move it away or choose another folder"
             )
     return rows
-
-
-def as_text(cell: str) -> str:
-    """Put an apostrophe before what a spreadsheet would take for a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", "'")) else cell
 
 
 def _replace_rows(folder: Path, name: str, new: list[Row]) -> None:
