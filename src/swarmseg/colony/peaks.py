@@ -3,12 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
+from swarmseg.colony.rules import HALF_WIDTH
 from swarmseg.colony.site import Site
 
 _MOST_SAMPLES = 2_000_000
 _BINS = 256
-_HALF_WIDTH = np.sqrt(2 * np.log(2))
-"""Of a Gaussian at half its height, in standard deviations."""
 
 
 def peak_at(site: Site) -> tuple[float, float]:
@@ -25,4 +24,4 @@ def peak_at(site: Site) -> tuple[float, float]:
     # Mixed voxels widen a peak on the side of its neighbour, so the steeper flank is the truer.
     is_low = np.pad(counts < counts[top] / 2, 1, constant_values=True)
     half_width = min(is_low[top + 1 :].argmax(), is_low[top + 1 :: -1].argmax()) - 0.5
-    return float(edges[top] + width / 2), float(max(half_width, 0.5) * width / _HALF_WIDTH)
+    return float(edges[top] + width / 2), float(max(half_width, 0.5) * width / HALF_WIDTH)

@@ -4,6 +4,9 @@ import numpy as np
 
 from swarmseg.geometry import Array
 
+HALF_WIDTH = float(np.sqrt(2 * np.log(2)))
+"""Of a Gaussian at half its height, in standard deviations."""
+
 
 def ramp(values: Array, barren: float, fertile: float) -> Array:
     """Equation 4: the linear rule if `fertile` is the brighter, and else the inverse one."""
