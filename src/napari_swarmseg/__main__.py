@@ -1,4 +1,4 @@
-"""Open napari with the docks, and with the given sections or else the simulated one."""
+"""Open napari with the docks, and with the given images or else a sample for each job."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,25 +6,24 @@ from collections.abc import Sequence
 import napari
 from napari.utils.notifications import show_error
 
-from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
-from napari_swarmseg.section_layers import PARTICLES
+from napari_swarmseg.sources import VolumeOrigin
+from napari_swarmseg.tour import Tour
 
 
 def open_viewer(images: Sequence[str] = ()) -> napari.Viewer:
     viewer = napari.Viewer()
-    open_dock(viewer, "Reference slice")
-    localize = open_dock(viewer, "Localize")
+    for name in ("Reference slice", "Localize", "Colony"):
+        open_dock(viewer, name)
     for image in images:
         try:
             viewer.open(image, plugin=PLUGIN)
         except (OSError, ValueError) as error:  # napari has refusals of its own.
             show_error(str(error))
-    if not images:
-        viewer.open_sample(PLUGIN, "simulated_section")
-        # At full speed the swarm would settle before a newcomer has seen it.
-        localize.speed.slider.setValue(STEPS_A_SECOND.index(40))
-        localize.parts[PARTICLES].setChecked(True)
+    if images:
+        open_dock(viewer, "Colony" if any(map(VolumeOrigin.of, viewer.layers)) else "Localize")
+    else:
+        Tour(viewer)
     return viewer
 
 

@@ -1,6 +1,7 @@
 """The small widgets that drive a runner and report on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from qtpy.QtCore import QEvent, QObject, Qt
 from qtpy.QtWidgets import (
@@ -10,11 +11,13 @@ from qtpy.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
 from napari_swarmseg.runner import Runner
+from swarmseg.errors import InputError
 from swarmseg.jobs import Progress
 
 STEPS_A_SECOND = (2, 5, 15, 40, 100, None)
@@ -42,6 +45,14 @@ def ignore_wheel(widget: QWidget) -> None:
     """Let the wheel scroll the dock, and not change what passes under the pointer."""
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     widget.installEventFilter(_WheelFilter(widget))
+
+
+def seed_box() -> QSpinBox:
+    box = QSpinBox()
+    box.setRange(0, 2**31 - 1)
+    box.setToolTip("The same image, options and seed give the same result.")
+    ignore_wheel(box)
+    return box
 
 
 class _WheelFilter(QObject):
@@ -76,15 +87,28 @@ class Message(QLabel):
         self.setText(text)
 
 
+@contextmanager
+def reporting(message: Message) -> Iterator[None]:
+    """A fault in the input ends the block, and becomes the message."""
+    try:
+        yield
+    except InputError as error:
+        message.complain(str(error))
+
+
 class RunBar(QWidget):
-    """The main button, Stop, a progress bar and a message. `pausable` adds Pause and Step."""
+    """The main button, Stop, a progress bar and a message.
+
+    `pausable` adds Pause and Step. With nothing running, Step calls `run(paused=True)`.
+    """
 
     def __init__(
-        self, runner: Runner, verb: str, tooltip: str, run: Callable[[], object], pausable: bool
+        self, runner: Runner, verb: str, tooltip: str, run: Callable[..., object], pausable: bool
     ) -> None:
         super().__init__()
         self._runner = runner
         self._ready = True
+        self._run = run
         self.run = button(verb, tooltip, run)
         self.run.setStyleSheet(
             "QPushButton { font-weight: bold; padding: 6px }"
@@ -92,7 +116,7 @@ class RunBar(QWidget):
             "QPushButton:enabled:hover { background: #2a7de0 }"
         )
         self.pause = button("Pause", "Hold the run, or let it go on.", self._toggle_pause)
-        self.step = button("Step", "Take one step and pause.", runner.step)
+        self.step = button("Step", "Take one step and pause.", self._take_step)
         self.stop = button("Stop", "Give up this run.", runner.stop)
         self.progress = QProgressBar()
         self.progress.setTextVisible(False)
@@ -128,11 +152,18 @@ class RunBar(QWidget):
             # Qt would pass the focus on, and a second press of Space would stop the run.
             self.run.clearFocus()
         self.run.setEnabled(self._ready and not running)
-        for control in (self.pause, self.step, self.stop):
+        self.step.setEnabled(self._ready or running)
+        for control in (self.pause, self.stop):
             control.setEnabled(running)
         self.pause.setText("Resume" if self._runner.paused else "Pause")
         if not running:
             self.progress.setValue(0)
+
+    def _take_step(self) -> None:
+        if self._runner.running:
+            self._runner.step()
+        else:
+            self._run(paused=True)
 
     def _toggle_pause(self) -> None:
         if self._runner.paused:

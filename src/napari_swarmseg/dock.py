@@ -7,7 +7,7 @@ from typing import Any
 from napari.layers import Layer
 from napari.utils.events import Event, EventEmitter
 from napari.viewer import Viewer
-from qtpy.QtCore import QEvent, QSize, Signal
+from qtpy.QtCore import QEvent, QSize, QTimer, Signal
 from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from napari_swarmseg.overlays import Overlays
@@ -55,6 +55,15 @@ class Dock(QScrollArea):
         """Connect to one of napari's events until the dock closes."""
         emitter.connect(callback)
         self.closed.connect(lambda: emitter.disconnect(callback))
+
+    def later(self, milliseconds: int, action: Callable[[], object]) -> None:
+        """Let the window draw first. Nothing is done if the dock closes meanwhile."""
+        timer = QTimer(self)
+        timer.setSingleShot(True)
+        timer.timeout.connect(action)
+        timer.timeout.connect(timer.deleteLater)
+        self.closed.connect(timer.stop)
+        timer.start(milliseconds)
 
     def sizeHint(self) -> QSize:
         return QSize(330, 600)

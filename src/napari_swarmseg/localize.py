@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from napari.layers import Layer
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QCheckBox, QFileDialog, QSpinBox
+from qtpy.QtWidgets import QCheckBox, QFileDialog
 
-from napari_swarmseg.controls import SpeedControl, button, ignore_wheel, row
+from napari_swarmseg.controls import SpeedControl, button, row, seed_box
 from napari_swarmseg.form import Fold
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.plot import CurvePlot
@@ -66,10 +66,7 @@ class LocalizeDock(SectionDock):
         self.parts = {part: QCheckBox(part) for part in SWARM_PARTS}
         for part, box in self.parts.items():
             box.setToolTip(f"During a run, show {_PART_HELP[part]}.")
-        self.seed = QSpinBox()
-        self.seed.setRange(0, 2**31 - 1)
-        self.seed.setToolTip("The same image, options and seed give the same result.")
-        ignore_wheel(self.seed)
+        self.seed = seed_box()
         self.form.add_row("Seed", self.seed)
         self.options = Fold("Options", self.form)
         for widget in (

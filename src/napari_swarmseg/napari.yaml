@@ -9,15 +9,33 @@ contributions:
     - id: napari-swarmseg.localize
       title: Locate the hippocampus in a section
       python_name: napari_swarmseg.localize:LocalizeDock
-    - id: napari-swarmseg.read_section
-      title: Open a section
-      python_name: napari_swarmseg.reader:section_reader
+    - id: napari-swarmseg.colony
+      title: Grow a mask from a click
+      python_name: napari_swarmseg.colony.dock:ColonyDock
+    - id: napari-swarmseg.read
+      title: Open a section or a volume
+      python_name: napari_swarmseg.reader:reader
     - id: napari-swarmseg.simulated_section
       title: Open a simulated section
       python_name: napari_swarmseg.samples:simulated_section
     - id: napari-swarmseg.prox1_section
       title: Download and open the Prox1 section
       python_name: napari_swarmseg.samples:prox1_section
+    - id: napari-swarmseg.toroid
+      title: Open the toroid phantom
+      python_name: napari_swarmseg.samples:toroid
+    - id: napari-swarmseg.one_arm_bridge
+      title: Open the one-arm bridge phantom
+      python_name: napari_swarmseg.samples:one_arm_bridge
+    - id: napari-swarmseg.two_arm_bridge
+      title: Open the two-arm bridge phantom
+      python_name: napari_swarmseg.samples:two_arm_bridge
+    - id: napari-swarmseg.highway
+      title: Open the highway phantom
+      python_name: napari_swarmseg.samples:highway
+    - id: napari-swarmseg.curved_tube
+      title: Open the curved tube phantom
+      python_name: napari_swarmseg.samples:curved_tube
   widgets:
     - command: napari-swarmseg.localize
       display_name: Localize
@@ -25,11 +43,16 @@ contributions:
     - command: napari-swarmseg.reference_slice
       display_name: Reference slice
       tabify: true
+    - command: napari-swarmseg.colony
+      display_name: Colony
+      tabify: true
   readers:
-    - command: napari-swarmseg.read_section
+    - command: napari-swarmseg.read
       filename_patterns:
-        ["*.jpg", "*.jpeg", "*.png", "*.tif", "*.tiff", "*.btf", "*.svs", "*.ndpi", "*.qptiff"]
-      accepts_directories: false
+        ["*.jpg", "*.jpeg", "*.png", "*.tif", "*.tiff", "*.btf", "*.svs", "*.ndpi", "*.qptiff",
+         "*.nii", "*.nii.gz", "*.nrrd", "*.nhdr", "*.mha", "*.mhd", "*.mnc", "*.mnc.gz", "*.dcm",
+         "*.ima"]
+      accepts_directories: true
   sample_data:
     - command: napari-swarmseg.simulated_section
       key: simulated_section
@@ -37,3 +60,18 @@ contributions:
     - command: napari-swarmseg.prox1_section
       key: prox1_section
       display_name: Prox1 ISH section (download from the Allen Institute)
+    - command: napari-swarmseg.toroid
+      key: toroid
+      display_name: Toroid (phantom)
+    - command: napari-swarmseg.one_arm_bridge
+      key: one_arm_bridge
+      display_name: One-arm bridge (phantom)
+    - command: napari-swarmseg.two_arm_bridge
+      key: two_arm_bridge
+      display_name: Two-arm bridge (phantom)
+    - command: napari-swarmseg.highway
+      key: highway
+      display_name: Highway (phantom)
+    - command: napari-swarmseg.curved_tube
+      key: curved_tube
+      display_name: Curved tube (phantom)

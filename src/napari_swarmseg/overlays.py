@@ -1,11 +1,11 @@
 """Layers that show results on top of an image, and stay lined up with it."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from napari.layers import Layer, Vectors
+from napari.layers import Layer, Points, Vectors
 from napari.utils.colormaps.standardize_color import transform_color
 from napari.utils.events import Event
 from napari.viewer import Viewer
@@ -29,6 +29,8 @@ class _Tag:
     own: Hashable
     """Tells the overlay from a copy that the user made, which is left alone."""
     line_width: float | None
+    corner: tuple[int, ...] | None = None
+    """Where its first voxel lies in the source, if it covers only a part."""
 
 
 class Overlays(QObject):
@@ -41,7 +43,7 @@ class Overlays(QObject):
         self._refit_soon = QTimer(self)
         self._refit_soon.setSingleShot(True)
         self._refit_soon.setInterval(120)
-        self._refit_soon.timeout.connect(self._refit)
+        self._refit_soon.timeout.connect(self.refit)
         self._emitters = viewer.layers.events, viewer.scene.camera.events.zoom
         for emitter in self._emitters:
             emitter.connect(self._on_change)
@@ -67,20 +69,27 @@ class Overlays(QObject):
         line_width: float | None = None,
         **settings: Any,
     ) -> Layer:
-        """Make a layer with the source's data coordinates, and show it below any thicker lines."""
+        """Make a layer with the source's coordinates, below its points and thicker lines."""
         name = f"{role} ({image_title(source)})"
-        layer = kind(name=name, axis_labels=source.axis_labels, **_geometry(source), **settings)
+        layer = kind(name=name, axis_labels=source.axis_labels, **geometry_of(source), **settings)
         layer.metadata[_KEY] = _Tag(role, source.unique_id, layer.unique_id, line_width)
         layers = self._viewer.layers
         selected = set(layers.selection)
-        thicker = [
+        above = [
             layers.index(other)
             for other, tag in self._tagged()
-            if tag.source == source.unique_id and (tag.line_width or 0) > (line_width or 0)
+            if tag.source == source.unique_id
+            and (isinstance(other, Points) or (tag.line_width or 0) > (line_width or 0))
         ]
-        layers.insert(min(thicker, default=len(layers)), layer)
+        layers.insert(min(above, default=len(layers)), layer)
         layers.selection = selected
         return layer
+
+    def shift(self, layer: Layer, source: Layer, corner: tuple[int, ...]) -> None:
+        """Let an overlay start at this voxel of its source."""
+        if layer.metadata[_KEY].corner != corner:
+            layer.metadata[_KEY] = replace(layer.metadata[_KEY], corner=corner)
+            layer.translate = geometry_of(source, corner)["translate"]
 
     def clear(self, source: Layer, *roles: str) -> None:
         """Empty these lines or points. napari stalls for a quarter second to remove a layer."""
@@ -138,14 +147,15 @@ class Overlays(QObject):
         if event.type in ("zoom", "removed", *_GEOMETRY):
             self._refit_soon.start()
 
-    def _refit(self) -> None:
+    def refit(self) -> None:
+        """Catch up with the sources. It happens by itself, a moment after they change."""
         sources = {layer.unique_id: layer for layer in self._viewer.layers}
         for layer, tag in self._tagged():
             source = sources.get(tag.source)
             if source is None or source.ndim != layer.ndim:
                 self._viewer.layers.remove(layer)
                 continue
-            _follow(source, layer)
+            _follow(source, layer, tag.corner)
             if tag.line_width:
                 last_axes = Plane(self._viewer, source, (*[0] * (source.ndim - 2), None, None))
                 width = self._in_pixels(last_axes, tag.line_width)
@@ -153,14 +163,16 @@ class Overlays(QObject):
                     layer.edge_width = width
 
 
-def _geometry(layer: Layer) -> dict[str, Any]:
-    return {name: getattr(layer, name) for name in _GEOMETRY} | {
-        "affine": layer.affine.affine_matrix
-    }
+def geometry_of(layer: Layer, corner: tuple[int, ...] | None = None) -> dict[str, Any]:
+    """The settings that put another layer on this one, or on its part from `corner` on."""
+    geometry = {name: getattr(layer, name) for name in _GEOMETRY}
+    if corner:
+        geometry["translate"] = layer.affine.inverse(layer.data_to_world(corner))
+    return geometry | {"affine": layer.affine.affine_matrix}
 
 
-def _follow(source: Layer, layer: Layer) -> None:
-    wanted, present = _geometry(source), _geometry(layer)
+def _follow(source: Layer, layer: Layer, corner: tuple[int, ...] | None) -> None:
+    wanted, present = geometry_of(source, corner), geometry_of(layer)
     if source.units != layer.units or not all(
         np.allclose(wanted[name], present[name]) for name in _GEOMETRY if name != "units"
     ):

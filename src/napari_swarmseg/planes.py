@@ -1,5 +1,7 @@
 """Where a 2D image lies within a layer, and how its points map to the layer's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -14,11 +16,26 @@ from swarmseg.geometry import Array, Box
 
 def data_position(viewer: Viewer, layer: Layer, position: ArrayLike) -> Array:
     """The layer's coordinates of a position in the viewer, such as the pointer's."""
-    own = np.asarray(position)[-layer.ndim :] / _unit_factors(viewer, layer)
+    own = np.asarray(position)[-layer.ndim :] / unit_factors(viewer, layer)
     return np.asarray(layer.world_to_data(own))
 
 
-def _unit_factors(viewer: Viewer, layer: Layer) -> Array:
+def turn_to(viewer: Viewer, layer: Layer, point: ArrayLike) -> None:
+    """Move the sliders to the plane that holds a point of the layer."""
+    world = np.multiply(layer.data_to_world(point), unit_factors(viewer, layer))
+    viewer.dims.set_point(range(viewer.dims.ndim - layer.ndim, viewer.dims.ndim), world.tolist())
+
+
+@contextmanager
+def staying_put(viewer: Viewer, layer: Layer) -> Iterator[None]:
+    """Keep a layer's plane on the canvas while its scale changes."""
+    point = data_position(viewer, layer, viewer.dims.point)
+    yield
+    turn_to(viewer, layer, point)
+    viewer.fit_to_view()
+
+
+def unit_factors(viewer: Viewer, layer: Layer) -> Array:
     """From the layer's units to the viewer's. `world_to_data` overlooks mm beside µm."""
     shared = (viewer.layers.units or layer.units)[-layer.ndim :]
     return np.array([(1 * own).m_as(unit) for own, unit in zip(layer.units, shared, strict=True)])
@@ -82,7 +99,7 @@ class Plane:
 
     def to_world(self, points: Array) -> Array:
         own = np.array([self.layer.data_to_world(point) for point in self.to_data(points)])
-        return own * _unit_factors(self.viewer, self.layer)
+        return own * unit_factors(self.viewer, self.layer)
 
     def from_world(self, position: ArrayLike) -> Array:
         """The (x, y) under a position in the viewer."""

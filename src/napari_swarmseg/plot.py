@@ -24,12 +24,12 @@ def polygon(points: Array) -> QPolygonF:
 class CurvePlot(QWidget):
     """Named curves on shared axes. The names are the legend."""
 
-    def __init__(self, x_title: str, placeholder: str) -> None:
+    def __init__(self, x_title: str, placeholder: str, height: int = 130) -> None:
         super().__init__()
         self._x_title = x_title
         self._placeholder = placeholder
         self.curves: dict[str, Array] = {}
-        self.setFixedHeight(130)
+        self.setFixedHeight(height)
 
     def show_curves(self, curves: Mapping[str, ArrayLike]) -> None:
         """Replace the curves, each a sequence of (x, y). Only finite points are drawn."""

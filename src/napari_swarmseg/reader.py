@@ -1,42 +1,58 @@
-"""Opens a section as layers: multiscale if it is big, to scale, and a layer a channel."""
+"""Opens a file as layers. A section is multiscale if it is big, to scale, and a layer a channel."""
 
 from collections.abc import Callable
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from napari_swarmseg.sources import Origin
+import numpy as np
+
+from napari_swarmseg.sources import LayerData, Origin
+from napari_swarmseg.volume_layers import holds_labels, layer_of
 from napari_swarmseg.waiting import wait_for
+from swarmseg.errors import InputError
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
-
-LayerData: TypeAlias = tuple[Any, dict[str, Any], str]
 
 _MOST_PIXELS_IN_MEMORY = 2**23
 _COLOURMAPS = ("green", "magenta", "red", "cyan", "yellow")
 
 
-def section_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
+def reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
     """napari's hook. Files that are to be stacked are left to other readers."""
     return None if isinstance(path, list) else read_layers
 
 
 def read_layers(path: str) -> list[LayerData]:
-    def read() -> list[LayerData]:
-        from swarmseg.images.reading import read_section
+    return wait_for(lambda: _read(Path(path)))
 
-        return layers_of(read_section(path))
 
-    return wait_for(read)
+def _read(path: Path) -> list[LayerData]:
+    from swarmseg.images.reading import SECTION_SUFFIXES, read_section
+    from swarmseg.images.volume_reading import VOLUME_SUFFIXES, read_volume
+
+    name = path.name.lower()
+    if name.endswith(SECTION_SUFFIXES) and not path.is_dir():
+        try:
+            section = read_section(path)
+        except InputError:
+            if not name.endswith(VOLUME_SUFFIXES):  # Else it is a TIFF, and may be a stack.
+                raise
+        else:
+            return layers_of(section)
+    return [layer_of(read_volume(path))]
 
 
 def layers_of(section: "Section") -> list[LayerData]:
     """Layers that remember their section, so that a dock works on it just as the CLI does."""
     levels = _ready_to_draw(section.levels())
     name = section.source.name
-    shared: dict[str, Any] = {"rgb": section.is_rgb, "multiscale": len(levels) > 1}
-    if section.pixel_size:
-        shared |= {"scale": (section.pixel_size,) * 2, "units": ("um", "um")}
+    size = section.pixel_size
+    place = {"scale": (size, size), "units": ("um", "um")} if size else {}
+    if isinstance(levels[0], np.ndarray) and levels[0].ndim == 2 and holds_labels(levels[0]):
+        return [(levels[0], {"name": name, **place}, "labels")]
+    shared = {"rgb": section.is_rgb, "multiscale": len(levels) > 1, **place}
 
     def layer(pyramid: list[Any], **own: str) -> LayerData:
         metadata = {Origin.KEY: Origin(section, name, pyramid[0])}

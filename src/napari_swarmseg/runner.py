@@ -56,7 +56,13 @@ class Runner(QObject):
 
     @property
     def paused(self) -> bool:
-        return self._worker is not None and self._worker.steps_left is not None
+        worker = self._worker  # The worker asks too, and may be let go of meanwhile.
+        return worker is not None and worker.steps_left is not None
+
+    @property
+    def slowed(self) -> bool:
+        """Whether there is time to see each step."""
+        return bool(self._step_time) or self.paused
 
     def start(
         self,
@@ -125,7 +131,7 @@ class Runner(QObject):
             else:
                 self.failed.emit(worker.error)
             return
-        rest = _WATCHING_REST_S if self._step_time or self.paused else _FULL_SPEED_REST_S
+        rest = _WATCHING_REST_S if self.slowed else _FULL_SPEED_REST_S
         due = self._drawn is None or time.monotonic() - self._drawn_at >= rest
         if due and (latest := worker.latest) is not self._drawn:
             self._drawn = latest

@@ -1,16 +1,43 @@
 """File > Open Sample."""
 
+from functools import partial
 from pathlib import Path
 
-from napari_swarmseg.reader import LayerData, layers_of
+from napari_swarmseg.reader import layers_of
+from napari_swarmseg.sources import LayerData
+from napari_swarmseg.volume_layers import layer_of
 from napari_swarmseg.waiting import wait_for
 from swarmseg.errors import InputError
+from swarmseg.images.volume import Volume
 
 PROX1_URL = "https://api.brain-map.org/api/v2/image_download/69177654?downsample=2"
 _PROX1_FILE = "allen_ish_Prox1_69177654.jpg"
 _PROX1_PIXEL_SIZE = 4 * 1.049
 """Allen's record gives 1.049 µm, and each step of `downsample` doubles it."""
 _TIMEOUT_S = 10
+_PHANTOM_NOISE = 50
+TRUTH_OF = "swarmseg truth of"
+"""In the metadata of a phantom's truth: the name of the phantom's layer."""
+
+
+def _phantom(name: str) -> list[LayerData]:
+    def build() -> list[LayerData]:
+        from swarmseg.colony.phantoms import phantom
+
+        made = phantom(name, noise=_PHANTOM_NOISE)
+        volume = made.volume
+        truth = Volume(made.truth.astype("uint8"), volume.spacing, name=f"Truth ({volume.name})")
+        hidden = layer_of(truth, is_mask=True, visible=False, metadata={TRUTH_OF: volume.name})
+        return [hidden, layer_of(volume, is_mask=False)]
+
+    return wait_for(build)
+
+
+toroid = partial(_phantom, "toroid")
+one_arm_bridge = partial(_phantom, "one-arm bridge")
+two_arm_bridge = partial(_phantom, "two-arm bridge")
+highway = partial(_phantom, "highway")
+curved_tube = partial(_phantom, "curved tube")
 
 
 def simulated_section() -> list[LayerData]:

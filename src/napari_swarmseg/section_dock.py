@@ -8,7 +8,7 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QLabel
 
-from napari_swarmseg.controls import Message, RunBar, button, row
+from napari_swarmseg.controls import Message, RunBar, button, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.form import ParameterForm
@@ -80,10 +80,8 @@ class SectionDock(Dock):
 
     def with_plane(self, action: Callable[[Plane], object]) -> None:
         """Act on the chosen image's plane. A fault in the input becomes the dock's message."""
-        try:
+        with reporting(self.bar.message):
             action(Plane.on_display(self.viewer, self.request.layer))
-        except InputError as error:
-            self.bar.message.complain(str(error))
 
     def _run(self) -> None:
         self.with_plane(lambda plane: self.start(plane, self.form.checked(self.request.entries)))

@@ -2,37 +2,58 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import dask.array
 import numpy as np
 from napari.layers import Layer
 
 from napari_swarmseg.planes import Plane
+from swarmseg.images.volume import Volume
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 
-@dataclass(frozen=True, eq=False)
-class Origin:
-    """In the metadata of a layer that this plugin opened: the section that it shows."""
+LayerData: TypeAlias = tuple[Any, dict[str, Any], str]
 
-    KEY: ClassVar[str] = "swarmseg origin"
 
-    section: "Section"
-    name: str
+class _Memento:
+    """In the metadata of a layer that this plugin opened."""
+
+    KEY: ClassVar[str]
     pixels: Any
     """The layer's finest level. Metadata outlives the data when a layer is edited or copied."""
 
     @classmethod
     def of(cls, layer: Layer) -> Self | None:
         origin = layer.metadata.get(cls.KEY)
-        return origin if origin and origin.pixels is _levels(layer)[0] else None
+        return origin if origin and origin.pixels is levels_of(layer)[0] else None
 
     def __deepcopy__(self, memo: object) -> Self:
-        # Duplicating a layer copies its metadata, and a section holds locks and open files.
+        # Duplicating a layer copies its metadata, which may hold locks and open files.
         return self
+
+
+@dataclass(frozen=True, eq=False)
+class Origin(_Memento):
+    """The section that a layer shows."""
+
+    KEY = "swarmseg origin"
+
+    section: "Section"
+    name: str
+    pixels: Any
+
+
+@dataclass(frozen=True, eq=False)
+class VolumeOrigin(_Memento):
+    """The volume that a layer shows."""
+
+    KEY = "swarmseg volume"
+
+    volume: Volume
+    pixels: Any
 
 
 def image_title(layer: Layer) -> str:
@@ -48,7 +69,7 @@ def section_of(plane: Plane) -> Callable[[], "Section"]:
     layer = plane.layer
     if origin := Origin.of(layer):
         return lambda: origin.section
-    levels, rgb, pixel_size = _levels(layer), layer.rgb, plane.pixel_size
+    levels, rgb, pixel_size = levels_of(layer), layer.rgb, plane.pixel_size
     name = layer.name + "".join(f"_{at}" for at in plane.index if at is not None)
 
     def section() -> "Section":
@@ -63,17 +84,21 @@ def section_of(plane: Plane) -> Callable[[], "Section"]:
     return section
 
 
-def _levels(layer: Layer) -> list[Any]:
+def levels_of(layer: Layer) -> list[Any]:
     return list(layer.data) if layer.multiscale else [layer.data]
+
+
+def sliceable(array: Any) -> Any:
+    """An array that can be cut and turned without being read."""
+    is_ready = isinstance(array, np.ndarray | dask.array.Array)
+    return array if is_ready else dask.array.from_array(array, name=False)
 
 
 def _cut(level: Any, index: tuple[int | None, ...], finest: tuple[int, ...]) -> Any:
     """One plane of a level, without reading it."""
     if len(index) == 2:
         return level
-    if not isinstance(level, np.ndarray | dask.array.Array):
-        level = dask.array.from_array(level, name=False)
-    return level[
+    return sliceable(level)[
         tuple(
             slice(None) if at is None else at * level.shape[axis] // finest[axis]
             for axis, at in enumerate(index)

@@ -1,0 +1,1 @@
+"""The Colony dock and its parts."""

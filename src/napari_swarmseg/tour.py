@@ -1,0 +1,69 @@
+"""A first visit: a sample for each job, side by side, until the user opens an image."""
+
+from functools import partial
+
+from napari.layers import Image
+from napari.utils.events import Event
+from napari.viewer import Viewer
+from qtpy.QtCore import QObject
+
+from napari_swarmseg.controls import STEPS_A_SECOND
+from napari_swarmseg.dock import PLUGIN, open_dock
+from napari_swarmseg.planes import turn_to
+from napari_swarmseg.section_layers import PARTICLES
+
+_ANTHILL = (35, 35, 56)
+"""Within the toroid."""
+_VOXEL_UM = 100
+
+
+class Tour(QObject):
+    def __init__(self, viewer: Viewer) -> None:
+        colony, reference, localize = (
+            open_dock(viewer, name) for name in ("Colony", "Reference slice", "Localize")
+        )
+        super().__init__(colony)
+        self._viewer, self._colony, self._speeds = viewer, colony, (localize.speed, colony.speed)
+        (section,) = viewer.open_sample(PLUGIN, "simulated_section")
+        truth, phantom = viewer.open_sample(PLUGIN, "toroid")
+        self._samples = section, truth, phantom
+        # napari's own tools go astray among layers in different units.
+        for layer in (truth, phantom):
+            layer.units, layer.scale = ("um",) * 3, (_VOXEL_UM,) * 3
+            layer.translate = (0, section.extent.world[1, 0] + 2 * _VOXEL_UM, 0)
+        colony.anthills.of(phantom).add(_ANTHILL, 1)
+        turn_to(viewer, phantom, _ANTHILL)
+        viewer.reset_view()
+        viewer.layers.selection.active = section
+
+        # At full speed the swarms would be done before a newcomer has seen them.
+        localize.speed.slider.setValue(STEPS_A_SECOND.index(40))
+        localize.parts[PARTICLES].setChecked(True)
+        colony.speed.slider.setValue(STEPS_A_SECOND.index(15))
+        colony.show_ants.setChecked(True)
+        for dock, sample in (reference, section), (localize, section), (colony, phantom):
+            dock.parent().visibilityChanged.connect(partial(self._select, sample))
+        colony.listen(viewer.layers.events.inserted, self._on_inserted)
+
+    def _select(self, sample: Image, is_in_front: bool) -> None:
+        if is_in_front and sample in self._viewer.layers:
+            self._viewer.layers.selection.active = sample
+
+    def _on_inserted(self, event: Event) -> None:
+        layer = event.value
+        if isinstance(layer, Image) and (layer.source.path or layer.source.sample):
+            self._viewer.layers.events.inserted.disconnect(self._on_inserted)
+            self._colony.later(0, partial(self._end, layer))
+
+    def _end(self, opened: Image) -> None:
+        viewer = self._viewer
+        for layer in self._samples:
+            if layer in viewer.layers:
+                viewer.layers.remove(layer)
+        self._colony.overlays.refit()
+        for speed in self._speeds:
+            speed.slider.setValue(speed.slider.maximum())
+        self._colony.show_ants.setChecked(False)
+        turn_to(viewer, opened, [side // 2 for side in opened.data.shape[: opened.ndim]])
+        viewer.reset_view()
+        open_dock(viewer, "Colony" if opened.ndim > 2 else "Localize")
