@@ -15,7 +15,8 @@ from swarmseg.errors import InputError
 
 MOST_BYTES = 2**26
 
-_DELIMITERS = ",;\t"
+_DELIMITERS = "\t;,"
+"""The first wins a tie, so that a table of one column may have commas in its cells."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -120,7 +121,7 @@ def as_text(cell: str) -> str:
 
 
 def _key(name: str) -> str:
-    return "_".join(name.casefold().split())
+    return "_".join(re.sub(r"[()\[\]]", " ", name).casefold().split())
 
 
 def _records(text: str, delimiter: str, path: Path) -> list[list[str]]:

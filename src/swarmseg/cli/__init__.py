@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(no_args_is_help=True)(locate)
+app.command(no_args_is_help=True)(grow)
 
 
 def _show_version(asked: bool) -> None:

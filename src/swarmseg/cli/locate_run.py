@@ -1,10 +1,9 @@
 """The work of `swarmseg locate`, apart from its options so that `--help` need not import it."""
 
-import logging
 from collections import Counter
 from pathlib import Path
 
-from swarmseg.cli.terminal import progress_bar, say
+from swarmseg.cli.terminal import is_interrupt, progress_bar, say, silence_decoders
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES, read_section
 from swarmseg.jobs import Job, Progress
@@ -18,9 +17,7 @@ from swarmseg.study.saving import check_folder, save, save_failure
 
 def locate_all(inputs: list[Path], folder: Path, parameters: LocateParameters, seed: int) -> int:
     """Locate and save each image, and return the exit status."""
-    # A damaged file gets our one line, without its decoder's remarks.
-    for decoder in ("tifffile", "imagecodecs"):
-        logging.getLogger(decoder).setLevel(logging.CRITICAL)
+    silence_decoders()
     tally: Counter[Status] = Counter()
     try:
         images = find_images(inputs)
@@ -53,7 +50,7 @@ def _locate_one(
     except OSError:
         raise  # The results cannot be written, so the other images would fare no better.
     except Exception as error:
-        if _is_interrupt(error):
+        if is_interrupt(error):
             raise KeyboardInterrupt from None
         cause = _cause(error, path)
         say(f"{name}: {cause}", is_error=True)
@@ -64,13 +61,6 @@ def _locate_one(
         which = f", section {number}" if len(localization.fits) > 1 else ""
         say(f"{filed_as}{which}: {fit_in_words(fit)}")
     return [fit.status for fit in localization.fits]
-
-
-def _is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl+C during a numba kernel arrives wrapped in SystemErrors."""
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
 
 
 def _cause(error: Exception, path: Path) -> str:

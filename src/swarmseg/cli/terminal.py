@@ -1,5 +1,6 @@
 """What a command shows while it runs: progress bars, and lines of plain text above them."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,19 @@ def say(line: str, *, is_error: bool = False) -> None:
     shown = "".join(letter if letter.isprintable() else "?" for letter in line)
     encoding = stream.encoding or "utf-8"
     print(shown.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+def silence_decoders() -> None:
+    """A damaged file gets our one line, without its decoder's remarks."""
+    for decoder in ("tifffile", "imagecodecs"):
+        logging.getLogger(decoder).setLevel(logging.CRITICAL)
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl+C during a numba kernel arrives wrapped in SystemErrors."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 class Bar:

@@ -8,6 +8,7 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.images.blame import blaming
 from swarmseg.images.formats import signatures
+from swarmseg.images.formats.voxels import UnplacedVolume
 from swarmseg.images.reading import TIFF_SIGNATURES
 from swarmseg.images.volume import Volume
 
@@ -39,7 +40,8 @@ def read_volume(path: str | os.PathLike[str], spacing: Sequence[float] | None = 
     with blaming(path):
         volume = _read(path)
     if spacing is not None:
-        volume = Volume(volume.array, spacing, origin=volume.origin, direction=volume.direction)
+        kind = UnplacedVolume if isinstance(volume, UnplacedVolume) else Volume
+        volume = kind(volume.array, spacing, origin=volume.origin, direction=volume.direction)
     volume.name, volume.path = path.name, path
     return volume
 

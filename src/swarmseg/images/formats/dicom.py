@@ -48,7 +48,9 @@ def _arranged(slices: list[Slice]) -> tuple[list[Slice], Array, bool]:
         one.path == first.path for one in slices
     )
     if len(places) < len(slices) or len(slices) == 1 or is_one_film:
-        slices = sorted(slices, key=lambda one: one.dataset.get("InstanceNumber") or 0)
+        slices = sorted(slices, key=lambda one: one.number)
+        if len(set(np.diff([one.number for one in slices]))) > 1:
+            raise InputError("slices are missing or doubled: their numbers do not rise evenly")
         affine[:3, 2] = normal * (first.thickness or 1)
         affine[:3, 3] = places[0] if places else 0
         return slices, affine, bool(first.thickness)
@@ -82,12 +84,7 @@ def _values(slices: list[Slice]) -> Array:
     planes = {}
     for one in sorted(slices, key=lambda one: one.frame):
         with blaming(one.path):
-            stored = one.stored_pixels()
-            padding = one.padding(stored)
-            plane = voxels.rescaled(stored, *one.scale)
-            if padding is not None:
-                plane = np.where(padding, np.int16(one.emptiness), plane)
-            planes[one] = plane
+            planes[one] = one.values()
     # Each slice is let go as it is copied, and untouched pages of the volume cost nothing.
     dtype = np.result_type(*{plane.dtype for plane in planes.values()})
     array = np.empty((len(slices), *slices[0].shape), dtype)

@@ -83,7 +83,7 @@ def _stacks(paths: Iterable[Path]) -> list[list[Slice]]:
 def _place(one: Slice) -> object:
     """Careless anonymisers give all files one UID, so a copy must also lie in the same place."""
     position = one.position
-    return one.dataset.get("InstanceNumber") if position is None else position.tobytes()
+    return one.number if position is None else position.tobytes()
 
 
 def _are_parallel(one: Slice, other: Slice) -> bool:

@@ -8,13 +8,16 @@ import imagecodecs
 import numpy as np
 from pydicom import Dataset, dcmread, uid
 from pydicom.encaps import get_frame
-from pydicom.pixels import apply_color_lut, pixel_array
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import pixel_array
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.formats import voxels
 
 _AIR_HU = -1024
+_IMPOSSIBLE_HU = -1500
+"""CT scanners pad with values below this, and often declare another or none."""
 _DEFERRED_FROM_BYTES = 2**12
 _DECODERS: dict[str, Any] = {
     **dict.fromkeys(uid.JPEGTransferSyntaxes, imagecodecs.jpeg_decode),
@@ -34,6 +37,10 @@ class Slice:
     @property
     def shape(self) -> tuple[int, int]:
         return self.dataset.Rows, self.dataset.Columns
+
+    @property
+    def number(self) -> int:
+        return int(self.dataset.get("InstanceNumber") or 0)
 
     @property
     def position(self) -> Array | None:
@@ -66,7 +73,18 @@ class Slice:
         )
         return float(slope or 1), float(intercept or 0)
 
-    def stored_pixels(self) -> Array:
+    def values(self) -> Array:
+        """Rescaled. What the scanner has padded reads as air in CT, and otherwise as 0."""
+        stored = self._stored_pixels()
+        values = voxels.rescaled(stored, *self.scale)
+        is_padding = self._declared_padding(stored)
+        if is_ct := self.dataset.get("Modality") == "CT":
+            is_padding |= values <= _IMPOSSIBLE_HU
+        if not is_padding.any():
+            return values
+        return np.where(is_padding, np.int16(_AIR_HU) if is_ct else 0, values)
+
+    def _stored_pixels(self) -> Array:
         dataset = self.dataset
         if "PixelData" not in dataset:
             raise InputError("the file is cut off")
@@ -81,20 +99,14 @@ class Slice:
             pixels = apply_color_lut(pixels, dataset)
         return voxels.grey(np.atleast_3d(pixels))
 
-    def padding(self, stored: Array) -> Array | None:
-        """Where the scanner has filled in what it did not measure."""
+    def _declared_padding(self, stored: Array) -> Array:
         keys = "PixelPaddingValue", "PixelPaddingRangeLimit"
         ends = [end for key in keys if isinstance(end := self.dataset.get(key), int)]
         if not ends:
-            return None
+            return np.zeros(stored.shape, bool)
         # Scanners mix up signed and unsigned here, but the bits are right.
         low, high = np.sort(np.array(ends).astype(stored.dtype))[[0, -1]]
         return (stored >= low) & (stored <= high)
-
-    @property
-    def emptiness(self) -> int:
-        """The value that padding is read as."""
-        return _AIR_HU if self.dataset.get("Modality") == "CT" else 0
 
     def _numbers(self, group: str, keyword: str) -> Array | None:
         return np.array(values, float) if (values := self._value(group, keyword)) else None

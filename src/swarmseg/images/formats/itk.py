@@ -52,6 +52,8 @@ def read_metaimage(path: Path) -> Volume:
 
 
 def write_itk(path: Path, array: Array, like: Volume) -> None:
+    if like.affine[2, 1:].any():  # ITK's 2D images can lie only in the plane z = 0.
+        array = array.reshape(like.frame.shape)
     image = sitk.GetImageFromArray(array, isVector=False)
     steps = like.affine[:3, 2::-1][: array.ndim, : array.ndim]
     sides = np.linalg.norm(steps, axis=0)
@@ -98,7 +100,7 @@ def _check_is_whole(store: Path, offset: int, length: int, *, is_deflated: bool)
         raise InputError(f"its voxels are in {store.name}, which is missing")
     voxels.check_is_stored(length, store.stat().st_size - offset, is_deflated=is_deflated)
     if is_deflated:  # ITK would return whatever it could inflate, and garbage after it.
-        inflated = zlibng_decode(np.fromfile(store, np.uint8, offset=offset).data, out=length)
+        inflated = zlibng_decode(store.read_bytes()[offset:], out=length)
         voxels.check_is_stored(length, len(inflated), is_deflated=False)
 
 

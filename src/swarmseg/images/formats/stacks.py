@@ -19,12 +19,8 @@ from swarmseg.images.volume import Volume
 _IMAGEJ_TYPES = (np.uint8, np.uint16, np.int16, np.float32)
 
 
-class UnplacedVolume(Volume):
-    """Its origin and direction are mere defaults, so they cannot disagree with another's."""
-
-
 def read_picture(path: Path) -> Volume:
-    return UnplacedVolume(_picture(path))
+    return voxels.UnplacedVolume(_picture(path))
 
 
 def read_tiff(path: Path) -> Volume:
@@ -46,7 +42,7 @@ def read_tiff(path: Path) -> Volume:
             arrays = [_grey(part) for part in parts]
             array = (np.stack(arrays) if len(arrays) > 1 else arrays[0]).reshape(shape)
         sides = np.array(voxel_sides(tiff, index)[-len(shape) :]) / 1e3
-    return UnplacedVolume(array, sides.tolist() if (sides > 0).all() else None)
+    return voxels.UnplacedVolume(array, sides.tolist() if (sides > 0).all() else None)
 
 
 def write_tiff(path: Path, array: Array, like: Volume) -> None:

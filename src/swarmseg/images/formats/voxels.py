@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
+from swarmseg.images.volume import Volume
 
 MOST_VOXELS = 2**33
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
@@ -16,6 +17,10 @@ RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 _BEST_DEFLATION = 1032
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+class UnplacedVolume(Volume):
+    """Its origin and direction are mere defaults, so they cannot disagree with another's."""
 
 
 def spatial_shape(shape: Sequence[int]) -> tuple[int, ...]:
