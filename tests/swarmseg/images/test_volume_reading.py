@@ -150,6 +150,17 @@ def test_an_absurd_size_is_refused(tmp_path, suffix, side):
         read_volume(path)
 
 
+def test_an_absurd_size_is_refused_in_a_tiff_and_a_detached_header(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", ARRAY[0], compression="zlib", metadata=None)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+b") as tiff:
+        tiff.pages[0].tags["ImageLength"].overwrite(60_000)
+    header = write_with_itk(tmp_path / "a.nhdr")
+    header.write_text(header.read_text().replace("24 20 6", "999 999 999"))
+    for name in "a.tif", "a.nhdr":
+        with pytest.raises(InputError, match="header claims"):
+            read_volume(tmp_path / name)
+
+
 def test_what_is_no_volume_is_refused_with_the_cause(tmp_path):
     (tmp_path / "empty.nii").touch()
     (tmp_path / "text.nii").write_text("hello")

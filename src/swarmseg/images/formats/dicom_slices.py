@@ -93,6 +93,8 @@ class Slice:
             pixels = _as_declared(decode(encoded), dataset)
         else:
             pixels = pixel_array(dataset, index=self.frame)
+        if pixels.shape[:2] != self.shape:
+            raise InputError(f"its header claims {self.shape} pixels, but it has {pixels.shape}")
         if self.frame == _frames(dataset) - 1:
             del dataset.PixelData  # Else the series would be in memory twice.
         if dataset.PhotometricInterpretation == "PALETTE COLOR":

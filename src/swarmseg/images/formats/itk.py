@@ -29,9 +29,10 @@ _SILENCING = Lock()
 def read_nrrd(path: Path) -> Volume:
     header = _fields(re.split(rb"\r?\n\r?\n", _start(path))[0], ":")
     reader = _reader(path, "NrrdImageIO")
-    if not {"data file", "datafile"} & header.keys():
+    store = path.parent / (header.get("data file") or header.get("datafile") or path.name)
+    if store.is_file():  # Else it is a list or a pattern of files, or ITK will miss it.
         is_deflated = header.get("encoding") != "raw"
-        voxels.check_is_stored(_length(reader), path.stat().st_size, is_deflated=is_deflated)
+        voxels.check_is_stored(_length(reader), store.stat().st_size, is_deflated=is_deflated)
     units = re.findall(r'"([^"]+)"', header.get("space units") or header.get("units", ""))
     mm = MICRONS.get(units[0].lower(), 1e3) / 1e3 if units else 1.0
     return _volume(reader, mm, bool({"space directions", "spacings"} & header.keys()))

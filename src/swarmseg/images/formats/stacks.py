@@ -1,5 +1,6 @@
 """TIFF stacks and 2D pictures. They may know their spacing, but never their place in a patient."""
 
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,8 @@ def _check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
     # Of a cut-off ImageJ stack, tifffile offers the pages that are left.
     if (tiff.imagej_metadata or {}).get("images", 0) * series.keyframe.size > series.size:
         raise InputError("the file is cut off")
+    if len(series.keyframe.dataoffsets) < prod(series.keyframe.chunked):
+        raise InputError("its header claims more pixels than the file holds")
     if series.keyframe.compression == tifffile.COMPRESSION.NONE and not series.is_multifile:
         length = series.size * series.keyframe.bitspersample // 8
         voxels.check_is_stored(length, tiff.filehandle.size, is_deflated=False)
