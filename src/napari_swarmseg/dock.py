@@ -50,6 +50,8 @@ class Dock(QScrollArea):
         self.closed.connect(self.runner.stop)
         self.closed.connect(self.overlays.close)
         self.listen(self.viewer.layers.events.removed, self._on_layer_removed)
+        if isinstance(self.viewer, Viewer):  # A bare model has no canvas.
+            self.listen(self.viewer.layers.events.removing, self._claim_canvas)
 
     def listen(self, emitter: EventEmitter, callback: Callable[..., object]) -> None:
         """Connect to one of napari's events until the dock closes."""
@@ -73,6 +75,11 @@ class Dock(QScrollArea):
         if event and event.type() == QEvent.Type.ParentChange and self.parent() is None:
             self.closed.emit()
         return super().event(event)
+
+    def _claim_canvas(self) -> None:
+        # napari frees a layer's textures in whichever OpenGL context is current. If that is the
+        # one that Qt paints widgets with, the next frame crashes the process.
+        self.viewer.window._qt_viewer.canvas.native.makeCurrent()
 
     def _on_layer_removed(self, event: Event) -> None:
         if event.value is self.subject:

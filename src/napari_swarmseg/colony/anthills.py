@@ -93,10 +93,10 @@ class Anthills(QObject):
             Points,
             ndim=self._image.ndim,
             features={"label": np.empty(0, int)},
-            size=3,
+            size=5,
             border_color="white",
-            border_width=0.2,
-            canvas_size_limits=(MARKER_PIXELS, MARKER_PIXELS),
+            border_width=0.15,
+            canvas_size_limits=(4, MARKER_PIXELS),
             blending="translucent_no_depth",
         )
         self._dock.listen(layer.events.data, self._on_edit)

@@ -98,6 +98,7 @@ class ColonyDock(Dock):
             job = growing(scene, voxels, labels, parameters, seed, limits, watcher)
             self.runner.stop()
             self._discard(scene.layer)
+            self._layers.dim_pheromone(scene.layer, False)
             self.subject, self._growing = scene.layer, (scene, watcher)
             self.runner.start(job, self._finish, paused=paused)
 
@@ -107,6 +108,7 @@ class ColonyDock(Dock):
         for title, page in zip(("Ants", "Objects", "Limits", "Truth"), pages, strict=True):
             self.tabs.addTab(page, title)
         self.column.setSpacing(4)
+        self.message.setMinimumHeight(round(4.5 * self.fontMetrics().lineSpacing()))
         for widget in (
             row(QLabel("Image"), self.image, stretch=1),
             self.preset,
@@ -157,6 +159,7 @@ class ColonyDock(Dock):
         self._growing = None
         self._layers.clear(scene.layer, ANTS)
         self._layers.show(scene, PHEROMONE, growth.window, growth.window_pheromone)
+        self._layers.dim_pheromone(scene.layer, True)
         # The user may have chosen another image meanwhile, and the message is about this one.
         self.image.choose(scene.layer)
         self._show(outcome)

@@ -16,6 +16,8 @@ from swarmseg.images.window import Window
 
 PHEROMONE, MASK, ANTS = "Pheromone", "Mask", "Ants"
 
+_WHILE_GROWING, _UNDER_THE_MASK = 0.6, 0.2
+"""The pheromone's opacity. In the end the image must show through, to judge the mask by."""
 _GLOW = Colormap(
     ["#5b1a8c00", "#5b1a8c90", "#e8590cd0", "#ffd43bff"],
     controls=[0, 0.02, 0.5, 1],
@@ -27,10 +29,10 @@ _KINDS: dict[str, Callable[..., Layer]] = {
         rgb=False,
         colormap=_GLOW,
         contrast_limits=(0, CEILING),
-        opacity=0.6,
+        opacity=_WHILE_GROWING,
         blending="translucent_no_depth",
     ),
-    MASK: partial(Labels, opacity=0.8),
+    MASK: partial(Labels, opacity=0.5),
 }
 _TYPES: dict[str, Any] = {PHEROMONE: np.float32, MASK: np.uint8}
 
@@ -56,6 +58,12 @@ class GrowthLayers:
         else:
             layer.data = data
             layer.editable = False
+
+    def dim_pheromone(self, image: Image, is_dimmed: bool) -> None:
+        """An opacity that the user has set stays."""
+        layer = self._overlays.find(image, PHEROMONE)
+        if layer is not None and layer.opacity in (_WHILE_GROWING, _UNDER_THE_MASK):
+            layer.opacity = _UNDER_THE_MASK if is_dimmed else _WHILE_GROWING
 
     def show_ants(self, scene: Scene, ants: Array) -> None:
         layer = self._overlays.find(scene.layer, ANTS)
