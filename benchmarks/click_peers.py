@@ -1,4 +1,4 @@
-"""Other ways from one click to a mask. Each takes a `Volume` and a voxel, and gives a bool array."""
+"""Other ways from one click to a mask. Each takes a `Volume` and a voxel, and gives a mask."""
 
 import time
 from collections.abc import Callable

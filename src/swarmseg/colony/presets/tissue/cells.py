@@ -33,7 +33,7 @@ class Cells:
         side = np.clip(_SIDE_MM, _FEWEST_VOXELS * finest, _MOST_VOXELS * finest)
         size = as_voxel(np.where(is_long, np.maximum(1, np.floor(side / sides + 0.5)), 1))
         window = site.around(np.multiply(radius, size))
-        shape = -(np.negative(window.shape) // size)
+        shape = as_voxel(np.ceil(np.divide(window.shape, size)))
         means = np.zeros(shape, np.float32)
         cells = cls(window, size, means, 0)
         for piece in Window.between(0, shape).pieces(_PIECE // int(np.prod(size))):

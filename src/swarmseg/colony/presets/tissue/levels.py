@@ -84,7 +84,7 @@ def tissue_levels(values: Array, weights: Array, known: float) -> Array:
     for summit in sorted(summits, key=lambda each: -counts[each]):
         level = summit * top / _BINS
         is_apart = np.abs(np.subtract(levels, level)).min() > _LEAST_GAP * max(known, level)
-        if is_apart and _saddle(counts, summit) < _DIP * counts[summit]:
+        if is_apart and _saddle(counts, int(summit)) < _DIP * counts[summit]:
             levels.append(level)
     return np.sort(levels)
 
