@@ -60,8 +60,8 @@ class Ground(NamedTuple):
     """Δ, from 0 to 1."""
     pheromone: Array
     """σ."""
-    weight: Array
-    """W(σ), or 0 where an ant may not go: taken, closed, or outside the habitat."""
+    is_open: Array
+    """False where an ant may not go: taken, closed, or outside the habitat."""
     narrow: Array
     """Beside a barrier, where a diagonal step could slip through it. Empty if there is none."""
     steps: Array
@@ -79,85 +79,60 @@ class Ants(NamedTuple):
     energies: Array
 
 
-@njit(cache=True, nogil=True, inline="always")
+_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+
+
+@_inlined
 def attraction(pheromone: float, laws: Laws) -> float:
     """W(σ), equation 2."""
-    return (1 + pheromone / (1 + laws.delta * pheromone)) ** laws.beta
+    return np.float32(1 + pheromone / (1 + laws.delta * pheromone)) ** np.float32(laws.beta)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_inlined
 def next_energy(energy: float, release: float, mean_release: float, laws: Laws) -> float:
     """Equation 6. A colony that has never released anything starves."""
     return energy + laws.alpha * ((release / mean_release if mean_release > 0 else 0) - 1)
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _reach(ground: Ground, place: int) -> int:
-    """How many of the steps may be taken from here."""
-    return ground.faces if len(ground.narrow) and ground.narrow[place] else len(ground.steps)
+@_inlined
+def open_neighbours(is_open: Array, steps: Array, reach: int, place: int, free: Array) -> int:
+    """List in `free` where the first `reach` steps lead to open voxels, and return how many."""
+    room = np.uint64(0)
+    for step in range(reach):
+        # Unsigned indices spare a test for negative ones, and a sum spares a branch.
+        free[room] = neighbour = np.uint64(place + steps[step])
+        room += np.uint64(is_open[neighbour])
+    return int(np.int64(room))
 
 
-@njit(cache=True, nogil=True, inline="always")
-def destination(ground: Ground, place: int, chance: float) -> int:
-    """A neighbour drawn by equation 1, with `chance` from 0 to 1, or -1 if none is open."""
-    weight, steps = ground.weight, ground.steps[: _reach(ground, place)]
-    total = np.float32(0)
-    for step in steps:
-        total += weight[np.uint64(place + step)]
-    if total == 0:
-        return -1
-    left, chosen = chance * total, -1
-    for step in steps:
-        own = weight[np.uint64(place + step)]
-        if own > 0:
-            chosen, left = place + step, left - own
-            if left < 0:
-                break
-    return chosen
+@_inlined
+def destination(
+    pheromone: Array, laws: Laws, free: Array, room: int, chance: float, sums: Array
+) -> int:
+    """One of the open neighbours, drawn by equation 1 with a `chance` from 0 to 1."""
+    total, passed = 0.0, 0
+    for each in range(room if room > 1 else 0):
+        smell = pheromone[free[each]]
+        total += attraction(smell, laws) if smell else 1
+        sums[each] = total
+    for each in range(room - 1):
+        passed += sums[each] <= chance * total
+    return np.int64(free[passed])
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _release(ground: Ground, laws: Laws, place: int) -> float:
-    """Equation 3. Returns the voxel's weight for when the ant has left."""
-    amount = laws.eta + laws.h_factor * ground.deposit[place]
-    pheromone = ground.pheromone[place] + amount
-    ground.pheromone[place] = min(pheromone, CEILING)
-    is_closed = pheromone >= min(CEILING, (laws.most_visits - 0.5) * amount)
-    return 0.0 if is_closed else attraction(pheromone, laws)
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _offspring(ground: Ground, place: int, room: int) -> int:
+@_inlined
+def offspring(deposit: Array, surroundings: Array, place: int, room: int) -> int:
     """26 times the mean deposit around a voxel, but no more than there is room for."""
-    share, brood = _MOST_OFFSPRING / len(ground.surroundings), 0.5
-    for step in ground.surroundings:
-        brood += share * ground.deposit[np.uint64(place + step)]
+    share, brood = _MOST_OFFSPRING / len(surroundings), 0.5
+    for step in range(len(surroundings)):
         if brood >= room:
-            return room
-    return int(brood)
+            break
+        brood += share * deposit[np.uint64(place + surroundings[step])]
+    return min(int(brood), room)
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _hatch(ground: Ground, laws: Laws, place: int, ants: Ants, count: int) -> int:
-    """Equation 5: put a newborn on an open voxel, and return the new count."""
-    ground.weight[place] = 0
-    ants.places[count], ants.energies[count] = place, 1 + laws.alpha
-    return count + 1
-
-
-@njit(cache=True, nogil=True)
-def found(ground: Ground, laws: Laws, anthill: int, ants: Ants) -> int:
-    """Put an ant on each open neighbour of the anthill, or on the anthill if it has none."""
-    count = 0
-    for step in ground.steps[: _reach(ground, anthill)]:
-        if ground.weight[anthill + step] > 0:
-            count = _hatch(ground, laws, anthill + step, ants, count)
-    if count == 0 and ground.weight[anthill] > 0:
-        count = _hatch(ground, laws, anthill, ants, count)
-    return count
-
-
-@njit(cache=True, nogil=True)
+@_kernel
 def live_one_cycle(
     ground: Ground,
     laws: Laws,
@@ -172,55 +147,60 @@ def live_one_cycle(
     `chances` has a random number for each living ant. Voxels that are visited for the first time
     are added to `trail`. Returns the number of survivors, newborns included.
     """
+    deposit, pheromone, is_open, narrow, steps, faces, surroundings = ground
+    (old_places, old_energies), (places, energies) = ants, survivors
     count, marked, filled = 0, int(ledger[MARKED]), 0
     releases, released = ledger[RELEASES], ledger[RELEASED]
-    free = np.empty(_MOST_OFFSPRING, np.int64)
+    free, sums = np.empty(len(steps), np.uint64), np.empty(len(steps))
     for ant in range(len(chances)):
-        place = ants.places[ant]
-        release = ground.deposit[place]
-        if ground.pheromone[place] == 0:
+        place, chance = old_places[ant], chances[ant]
+        release = deposit[place]
+        if pheromone[place] == 0:
             trail[marked] = place
             marked, filled = marked + 1, filled + (release >= BREAK_EVEN)
-        weight = _release(ground, laws, place)
+        amount = laws.eta + laws.h_factor * release  # Equation 3.
+        total = pheromone[place] + amount
+        pheromone[place] = min(total, CEILING)
+        is_open[place] = total < min(CEILING, (laws.most_visits - 0.5) * amount)
+
         releases, released = releases + 1, released + release
-        energy = next_energy(
-            ants.energies[ant], release, laws.break_even or released / releases, laws
-        )
-        ground.weight[place] = weight
+        mean_release = laws.break_even or released / releases
+        energy = next_energy(old_energies[ant], release, mean_release, laws)
         if energy < laws.death_energy - _ROUNDING:
             continue
-        place = destination(ground, place, chances[ant])
-        if place < 0:
+        reach = faces if len(narrow) and narrow[place] else len(steps)
+        room = open_neighbours(is_open, steps, reach, place, free)
+        if not room:
             continue
-        count = _hatch(ground, laws, place, survivors, count)
-        if energy < laws.breeding_energy - _ROUNDING:
-            survivors.energies[count - 1] = energy
+        place = destination(pheromone, laws, free, room, chance, sums)
+        breeds = energy >= laws.breeding_energy - _ROUNDING
+        places[count], energies[count] = place, 1 + laws.alpha if breeds else energy
+        is_open[place], count = False, count + 1
+        if not breeds:
             continue
-        room = 0
-        for step in ground.steps[: _reach(ground, place)]:
-            free[room] = place + step
-            room += ground.weight[np.uint64(place + step)] > 0
-        # The draw's low digits are still unused, and pick where a small brood goes.
-        chance = chances[ant] * 2**20 % 1
-        for _ in range(_offspring(ground, place, room)):
-            pick, chance = divmod(chance * room, 1)
-            count = _hatch(ground, laws, free[int(pick)], survivors, count)
-            room -= 1
-            free[int(pick)] = free[room]
+
+        reach = faces if len(narrow) and narrow[place] else len(steps)
+        room = open_neighbours(is_open, steps, reach, place, free)
+        # The draw's low digits are still unused, and say where the brood starts.
+        first = int(chance * 2**20 * room) % max(room, 1)
+        for child in range(offspring(deposit, surroundings, place, room)):
+            cradle = free[first - child if child <= first else first - child + room]
+            places[count], energies[count] = cradle, 1 + laws.alpha  # Equation 5.
+            is_open[cradle], count = False, count + 1
     ledger[RELEASES], ledger[RELEASED], ledger[MARKED] = releases, released, marked
     ledger[FILLED] += filled
     return count
 
 
-@njit(cache=True, nogil=True)
-def nest_again(ground: Ground, laws: Laws, trail: Array, ants: Ants) -> int:
-    """Hatch ants on what a dead colony has left open: on its trail, and beside the fertile part."""
-    count = 0
-    for place in trail:
-        if ground.weight[place] > 0:
-            count = _hatch(ground, laws, place, ants, count)
-        if ground.deposit[place] >= BREAK_EVEN:
-            for step in ground.steps[: _reach(ground, place)]:
-                if ground.weight[np.uint64(place + step)] > 0:
-                    count = _hatch(ground, laws, place + step, ants, count)
+@_kernel
+def hatch_around(ground: Ground, laws: Laws, nests: Array, ants: Ants) -> int:
+    """Put a newborn on each open neighbour of the nests, and return how many there are."""
+    _, _, is_open, narrow, steps, faces, _ = ground
+    places, energies = ants
+    count, free = 0, np.empty(len(steps), np.uint64)
+    for nest in nests:
+        reach = faces if len(narrow) and narrow[nest] else len(steps)
+        for child in range(open_neighbours(is_open, steps, reach, nest, free)):
+            places[count], energies[count] = free[child], 1 + laws.alpha
+            is_open[free[child]], count = False, count + 1
     return count

@@ -61,10 +61,15 @@ class Colony:
         return int(self._ledger[RELEASES])
 
     def settle(self) -> Iterator[None]:
-        """Survey the first window, piece by piece, and hatch the founders."""
-        yield from self._survey(self.window)
-        (anthill,) = self._land.places(np.array([self.terrain.anthill]))
-        self.count = kernels.found(self._land.ground, self._laws, anthill, self._ants)
+        """Survey the first window, piece by piece."""
+        return self._survey(self.window)
+
+    def found(self) -> None:
+        """Put an ant on each open neighbour of the anthill, or on the anthill if it has none."""
+        anthill = self._land.places(np.array([self.terrain.anthill]))
+        self.count = kernels.hatch_around(self._land.ground, self._laws, anthill, self._ants)
+        if not self.count:
+            self._hatch_on(anthill)
 
     def make_room(self) -> Iterator[None]:
         """Widen the window, piece by piece, wherever the next cycle could reach its side."""
@@ -90,15 +95,11 @@ class Colony:
         elif not self.count and not self.terrain.is_published:
             self._nest_again()
 
-    def claims(self, since: int = 0) -> Array:
-        """The fertile voxels of the trail, from this position in it on. Rivals keep off them."""
-        places = self._trail[since : self.marked]
+    def claims(self, *, with_trail: bool) -> Array:
+        """The fertile voxels that the ants stand on, or also have stood on. Rivals keep off them."""
+        trail = self._trail[: self._marked if with_trail else 0]
+        places = np.concatenate([self._ants.places[: self.count], trail])
         return self._land.voxels(places[self._land.ground.deposit[places] >= BREAK_EVEN])
-
-    @property
-    def marked(self) -> int:
-        """The length of the trail: the number of voxels visited."""
-        return int(self._ledger[MARKED])
 
     def keep_off(self, voxels: Array) -> None:
         self._land.close(voxels)
@@ -119,13 +120,28 @@ class Colony:
             self.label, window, pheromone, (self.terrain.anthill,), self.terrain.keeps_islands
         )
 
+    @property
+    def _marked(self) -> int:
+        """The length of the trail: the number of voxels visited."""
+        return int(self._ledger[MARKED])
+
     def _nest_again(self) -> None:
-        unsettled = self._trail[self._settled : self.marked]
-        self.count = kernels.nest_again(self._land.ground, self._laws, unsettled, self._ants)
+        """Hatch ants on what the dead have left open: beside their fertile trail, and on it."""
+        ground, unsettled = self._land.ground, self._trail[self._settled : self._marked]
+        fertile = unsettled[ground.deposit[unsettled] >= BREAK_EVEN]
+        self.count = kernels.hatch_around(ground, self._laws, fertile, self._ants)
+        self._hatch_on(unsettled)
         self._safe_cycles = 0
-        # New ants can leave open again only what they were hatched on, which needs more visits.
+        # A newborn adds one visit. Only where a voxel needs more can it stay open again.
         if not self.count or self._laws.most_visits <= 2:
-            self._settled = self.marked
+            self._settled = self._marked
+
+    def _hatch_on(self, places: Array) -> None:
+        is_open = self._land.ground.is_open
+        places = places[is_open[places]]
+        newborn = slice(self.count, self.count + len(places))
+        self._ants.places[newborn], self._ants.energies[newborn] = places, 1 + self._laws.alpha
+        is_open[places], self.count = False, newborn.stop
 
     def _room_around(self, ants: Window) -> Array:
         """The voxels between the ants and each side that can still move out, shape (2, 3)."""
@@ -143,7 +159,7 @@ class Colony:
         self._ants.energies[: self.count] = ants.energies[: self.count]
         for new, places in (
             (self._ants.places, ants.places[: self.count]),
-            (self._trail, trail[: self.marked]),
+            (self._trail, trail[: self._marked]),
         ):
             new[: len(places)] = self._land.places(old.voxels(places))
         for part in self.window.without(old.window):

@@ -1,6 +1,6 @@
 """From anthills to a mask."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -116,28 +116,36 @@ def grow_job(
 
 def live(colonies: Sequence[Colony]) -> Job[None]:
     """Let colonies take their cycles in turn, until all have died."""
+    anthills = np.array([colony.terrain.anthill for colony in colonies])
     for colony in colonies:
         yield from (Progress("Surveying the anthill", 0.0) for _ in colony.settle())
+        colony.keep_off(anthills[(anthills != colony.terrain.anthill).any(axis=1)])
+    for colony in colonies:
+        colony.found()
+        _stake_claims(colony, colonies)
     for cycle in count():
         if not (alive := [colony for colony in colonies if colony.count]):
             return
         fraction = cycle / (cycle + _HALF_DONE_CYCLES)
         yield _snapshot(colonies, cycle, fraction)
         for colony in alive:
-            rivals = [other for other in colonies if other is not colony]
-            yield from (Progress("Growing", fraction) for _ in _take_turn(colony, rivals))
+            window = colony.window
+            yield from (Progress("Growing", fraction) for _ in colony.make_room())
+            for rival in _rivals(colony, colonies) if colony.window != window else ():
+                colony.keep_off(rival.claims(with_trail=True))
+            colony.live_one_cycle()
+            _stake_claims(colony, colonies)
 
 
-def _take_turn(colony: Colony, rivals: list[Colony]) -> Iterator[None]:
-    window, marked = colony.window, colony.marked
-    yield from colony.make_room()
-    rivals = [rival for rival in rivals if rival.window.clipped(colony.window).size]
-    if colony.window != window:
-        for rival in rivals:
-            colony.keep_off(rival.claims())
-    colony.live_one_cycle()
-    if rivals:
-        claims = colony.claims(since=marked)
+def _rivals(colony: Colony, colonies: Sequence[Colony]) -> list[Colony]:
+    return [
+        other for other in colonies if other is not colony and other.window.meets(colony.window)
+    ]
+
+
+def _stake_claims(colony: Colony, colonies: Sequence[Colony]) -> None:
+    if rivals := _rivals(colony, colonies):
+        claims = colony.claims(with_trail=False)
         for rival in rivals:
             rival.keep_off(claims)
 

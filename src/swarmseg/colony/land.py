@@ -4,12 +4,13 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from numba import njit
 
 from swarmseg.colony.ants import RIM, Ground
 from swarmseg.colony.habitat import Habitat
 from swarmseg.colony.terrain import Terrain
 from swarmseg.geometry import Array
-from swarmseg.images.window import Window
+from swarmseg.images.window import Voxel, Window
 
 
 class Land:
@@ -22,7 +23,8 @@ class Land:
         self._rimmed = window.grown((depth, RIM, RIM))
         shape = self._rimmed.shape
         self._strides = np.array([shape[1] * shape[2], shape[2], 1])
-        self._deposit, self._pheromone, self._weight = np.zeros((3, *shape), np.float32)
+        self._deposit, self._pheromone = np.zeros((2, *shape), np.float32)
+        self._is_open = np.zeros(shape, bool)
         self._narrow = np.zeros((0, 0, 0) if habitat.barrier is None else shape, bool)
         steps, faces, surroundings = _neighbourhood(is_flat=not depth)
         self.ground = Ground(
@@ -41,7 +43,7 @@ class Land:
         where, deposit = part.within(self._rimmed), self._terrain.deposit(part)
         is_open = self._habitat.admits(part) & (deposit >= self._terrain.barren)
         np.copyto(self._deposit[where], deposit, where=is_open)
-        self._weight[where] = is_open
+        self._is_open[where] = is_open
         if self._narrow.size:
             self._narrow[where] = self._habitat.beside_barrier(part)
 
@@ -55,17 +57,28 @@ class Land:
     def close(self, voxels: Array) -> None:
         """Shut ants out of those of these (n, 3) voxels that they have not visited."""
         places = self.places(voxels[self.window.holds(voxels)])
-        self.ground.weight[places[self.ground.pheromone[places] == 0]] = 0
+        self.ground.is_open[places[self.ground.pheromone[places] == 0]] = False
 
     def places(self, voxels: Array) -> Array:
-        return (voxels - self._rimmed.start) @ self._strides
+        return voxels @ self._strides - self._strides @ self._rimmed.start
 
     def voxels(self, places: Array) -> Array:
-        return np.column_stack(np.unravel_index(places, self._rimmed.shape)) + self._rimmed.start
+        return _voxels(places, self._rimmed.start, self._rimmed.shape)
 
     @property
     def _arrays(self) -> tuple[Array, Array, Array, Array]:
-        return self._deposit, self._pheromone, self._weight, self._narrow
+        return self._deposit, self._pheromone, self._is_open, self._narrow
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _voxels(places: Array, start: Voxel, shape: Voxel) -> Array:
+    """`np.unravel_index` from a corner, at a fraction of its cost."""
+    voxels = np.empty((len(places), 3), np.int64)
+    for index, place in enumerate(places):
+        row, x = divmod(np.uint64(place), np.uint64(shape[2]))
+        z, y = divmod(row, np.uint64(shape[1]))
+        voxels[index] = start[0] + np.int64(z), start[1] + np.int64(y), start[2] + np.int64(x)
+    return voxels
 
 
 @cache

@@ -15,7 +15,8 @@ from swarmseg.images.window import Voxel, Window, as_voxel
 _BLURS = (0.0, 1.0, 2.0)
 _CONVINCING = 0.3
 """The quality of a wall that ends the search for one farther away."""
-_FAINTEST = 0.03
+_FAINTEST = 0.15
+"""And the quality that noise alone does not reach."""
 _INDIRECT = 0.85
 """A factor on the quality of a wall that is seen from beside the click, or on a coarse grid."""
 _LEAST_SIDE = 0.04

@@ -56,7 +56,7 @@ def merged(territories: Iterable[Territory]) -> tuple[Territory, ...]:
 
 
 def _may_touch(one: Territory, other: Territory) -> bool:
-    return one.label == other.label and one.window.grown(1).clipped(other.window).size > 0
+    return one.label == other.label and one.window.grown(1).meets(other.window)
 
 
 def _joined(territories: list[Territory]) -> Territory:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import prod
+from operator import lt
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -68,6 +69,9 @@ class Window:
     def clipped(self, other: "Window") -> Self:
         start = np.maximum(self.start, other.start)
         return self.between(start, np.maximum(start, np.minimum(self.stop, other.stop)))
+
+    def meets(self, other: "Window") -> bool:
+        return all(map(lt, self.start + other.start, other.stop + self.stop))
 
     def holds(self, voxels: ArrayLike) -> Array:
         """Whether one voxel, or each of (n, 3), lies inside."""
