@@ -1,17 +1,22 @@
-"""Rebuild the pictures in docs/images/ from the simulated section. It needs a display.
+"""Rebuild the pictures in docs/images/ from the simulated section and a phantom.
 
-xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py
+It needs a display:
+
+xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections] [colony]
 """
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import napari
+import numpy as np
 from PIL import Image
 from qtpy.QtTest import QTest
 
 from napari_swarmseg.__main__ import open_viewer
-from napari_swarmseg.dock import open_dock
+from napari_swarmseg.controls import STEPS_A_SECOND
+from napari_swarmseg.dock import PLUGIN, open_dock
 from swarmseg.sections.snapshots import FitProgress
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
@@ -28,12 +33,16 @@ def capture(viewer: napari.Viewer, name: str) -> None:
     Image.fromarray(pixels[..., :3]).save(FOLDER / f"{name}.webp", quality=75, method=6)
 
 
-def main() -> None:
-    viewer = open_viewer()
-    viewer.window.resize(1280, 680)
+def open_alone(viewer: napari.Viewer, sample: str) -> None:
+    viewer.layers.clear()
+    viewer.open_sample(PLUGIN, sample)
     QTest.qWait(500)
     viewer.reset_view()
 
+
+def sections(viewer: napari.Viewer) -> None:
+    open_alone(viewer, "simulated_section")
+    open_dock(viewer, "Localize").speed.slider.setValue(STEPS_A_SECOND.index(40))
     reference = open_dock(viewer, "Reference slice")
     reference.bar.run.click()
     wait_until(lambda: not reference.runner.running)
@@ -53,6 +62,29 @@ def main() -> None:
     wait_until(lambda: localize.runner.paused or not localize.runner.running)
     capture(viewer, "localize")
     localize.runner.stop()
+
+
+def colony(viewer: napari.Viewer) -> None:
+    open_alone(viewer, "toroid")
+    dock = open_dock(viewer, "Colony")
+    dock.show_ants.setChecked(True)
+    dock.anthills.place(np.array([35, 35, 56]))
+    for _ in range(15):
+        dock.bar.step.click()
+        QTest.qWait(400)
+    capture(viewer, "colony")
+    dock.runner.stop()
+
+
+PICTURES = {"sections": sections, "colony": colony}
+
+
+def main() -> None:
+    viewer = open_viewer()
+    viewer.window.resize(1280, 680)
+    QTest.qWait(500)
+    for name in sys.argv[1:] or PICTURES:
+        PICTURES[name](viewer)
     viewer.close()
 
 

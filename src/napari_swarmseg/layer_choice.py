@@ -1,6 +1,6 @@
 """A drop-down list of the viewer's layers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from napari.layers import Layer
 from qtpy.QtCore import Signal
@@ -37,6 +37,20 @@ class LayerChoice(Choice):
             self.setCurrentIndex(self._listed.index(layer))
             self._settle_on(layer)
 
+    def keep_for_each(self, image: "LayerChoice") -> None:
+        """What was chosen for one image is kept for it, and never applied to another."""
+        chosen: dict[Hashable, Hashable] = {}
+
+        def remember() -> None:
+            chosen[_identity(image.layer)] = _identity(self.layer)
+
+        def recall() -> None:
+            wanted = chosen.get(_identity(image.layer))
+            self.choose(next((each for each in self._listed if _identity(each) == wanted), None))
+
+        self.changed.connect(remember)
+        image.changed.connect(recall)
+
     def _choose_listed(self, index: int) -> None:
         self._settle_on(self._listed[index])
 
@@ -51,3 +65,7 @@ class LayerChoice(Choice):
         self.offer(self._blank if layer is None else layer.name for layer in self._listed)
         fallback = None if self._blank else self._listed[-1]
         self.choose(self.layer if self.layer in layers else fallback)
+
+
+def _identity(layer: Layer | None) -> Hashable:
+    return None if layer is None else layer.unique_id

@@ -12,6 +12,7 @@ from napari.viewer import Viewer
 from qtpy.QtCore import QObject, QTimer
 
 from napari_swarmseg.planes import Plane
+from napari_swarmseg.responsive import making_way
 from napari_swarmseg.sources import image_title
 from swarmseg.geometry import Array
 
@@ -74,15 +75,13 @@ class Overlays(QObject):
         layer = kind(name=name, axis_labels=source.axis_labels, **geometry_of(source), **settings)
         layer.metadata[_KEY] = _Tag(role, source.unique_id, layer.unique_id, line_width)
         layers = self._viewer.layers
-        selected = set(layers.selection)
         above = [
             layers.index(other)
             for other, tag in self._tagged()
             if tag.source == source.unique_id
             and (isinstance(other, Points) or (tag.line_width or 0) > (line_width or 0))
         ]
-        layers.insert(min(above, default=len(layers)), layer)
-        layers.selection = selected
+        insert_unselected(self._viewer, min(above, default=len(layers)), layer)
         return layer
 
     def shift(self, layer: Layer, source: Layer, corner: tuple[int, ...]) -> None:
@@ -161,6 +160,15 @@ class Overlays(QObject):
                 width = self._in_pixels(last_axes, tag.line_width)
                 if not np.isclose(layer.edge_width, width, rtol=0.05, atol=0):
                     layer.edge_width = width
+
+
+def insert_unselected(viewer: Viewer, index: int, layer: Layer) -> None:
+    """napari would select it, and rebuild its menus and controls twice for nothing."""
+    selection = viewer.layers.selection
+    selected = set(selection)
+    with making_way(), selection.events.blocker_all():
+        viewer.layers.insert(index, layer)
+        viewer.layers.selection = selected
 
 
 def geometry_of(layer: Layer, corner: tuple[int, ...] | None = None) -> dict[str, Any]:

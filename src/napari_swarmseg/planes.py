@@ -26,6 +26,15 @@ def turn_to(viewer: Viewer, layer: Layer, point: ArrayLike) -> None:
     viewer.dims.set_point(range(viewer.dims.ndim - layer.ndim, viewer.dims.ndim), world.tolist())
 
 
+def bring_into_view(viewer: Viewer, layer: Layer) -> None:
+    """Turn to the middle of a layer that the plane on display misses."""
+    first, shape = viewer.dims.ndim - layer.ndim, layer.data.shape[: layer.ndim]
+    point = np.round(data_position(viewer, layer, viewer.dims.point))
+    sliced = [axis - first for axis in viewer.dims.not_displayed if axis >= first]
+    if any(not 0 <= point[axis] < shape[axis] for axis in sliced):
+        turn_to(viewer, layer, np.floor_divide(shape, 2))
+
+
 @contextmanager
 def staying_put(viewer: Viewer, layer: Layer) -> Iterator[None]:
     """Keep a layer's plane on the canvas while its scale changes."""

@@ -55,7 +55,9 @@ class Upright:
         return self._mirrored(np.asarray(voxels))[..., np.argsort(self.order)]
 
     def shown_window(self, window: Window) -> Window:
-        return Window.around(self.shown_voxels([window.start, np.subtract(window.stop, 1)]))
+        return Window.around(
+            self.shown_voxels(np.subtract([window.start, window.stop], [[0], [1]]))
+        )
 
     def placement(self, volume: Volume) -> dict[str, Any]:
         """The layer's settings. Unless the scan is tilted, its world is the patient's (z, y, x)."""

@@ -11,6 +11,7 @@ from napari_swarmseg.planes import Plane
 from napari_swarmseg.sources import Origin, section_of
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES, read_section
+from swarmseg.images.volume_reading import VOLUME_SUFFIXES
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_the_manifest_is_sound_and_claims_what_the_core_reads():
     manifest = PluginManifest.from_distribution(PLUGIN)
     manifest.validate_imports()
     patterns = manifest.contributions.readers[0].filename_patterns
-    assert sorted(patterns) == sorted(f"*{suffix}" for suffix in SECTION_SUFFIXES)
+    assert sorted(patterns) == sorted({f"*{end}" for end in SECTION_SUFFIXES + VOLUME_SUFFIXES})
 
 
 def test_channels_become_layers_to_scale_that_lead_back_to_the_file(viewer, two_channels):

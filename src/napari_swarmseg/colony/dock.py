@@ -1,6 +1,8 @@
 """The Colony dock: click an object, watch the ants fill it, and keep the mask."""
 
+from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 from napari.layers import Image
@@ -24,6 +26,7 @@ from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.form import Fold, ParameterForm
 from napari_swarmseg.layer_choice import LayerChoice
+from napari_swarmseg.planes import bring_into_view
 from napari_swarmseg.plot import CurvePlot
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.errors import InputError
@@ -72,12 +75,15 @@ class ColonyDock(Dock):
         self.show_ants.toggled.connect(self._draw)
         self.options.rescaled.connect(self._on_rescaled)
         self.readouts.failed.connect(message.complain)
+        self.files.errands.failed.connect(self._offer_accept)
         self.runner.progressed.connect(self._draw)
         self.runner.stopped.connect(self._discard_unfinished)
         self.runner.failed.connect(self._discard_unfinished)
         self.listen(self.viewer.layers.events.removed, self._forget_removed)
         self.listen(self.viewer.layers.selection.events.active, self._on_selection)
         self._introduce()
+        # So that neither the first click nor the first run waits for imports.
+        self.readouts.do("imports", lambda: import_module("swarmseg.colony.growing"), id)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -101,12 +107,14 @@ class ColonyDock(Dock):
             self._layers.dim_pheromone(scene.layer, False)
             self.subject, self._growing = scene.layer, (scene, watcher)
             self.runner.start(job, self._finish, paused=paused)
+            self._prepare(scene.layer)
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
         pages = self.plot, self.objects, self.limits, self.truth
         for title, page in zip(("Ants", "Objects", "Limits", "Truth"), pages, strict=True):
             self.tabs.addTab(page, title)
+        self.setMinimumWidth(345)
         self.column.setSpacing(4)
         self.message.setMinimumHeight(round(4.5 * self.fontMetrics().lineSpacing()))
         for widget in (
@@ -128,17 +136,25 @@ class ColonyDock(Dock):
     def _on_click(self) -> None:
         image = self.image.layer
         if not self.grow_at_click.isChecked():
-            for turn, role in enumerate((PHEROMONE, MASK), 1):
-                self.later(turn * _BETWEEN_LAYERS_MS, partial(self._prepare, image, role))
+            self._prepare(image)
         elif len(self.anthills.of(image).points):
-            self.later(0, self.run)
+            self._prepare(image, then=self.run)
         else:
             self.runner.stop()
             self._discard(image)
 
-    def _prepare(self, image: Image, role: str) -> None:
-        if image in self.viewer.layers:
-            self._layers.prepare(image, role)
+    def _prepare(self, image: Image, then: Callable[[], object] = lambda: None) -> None:
+        """Add the layers that a run needs, with a frame between them: each holds the window up."""
+
+        def add(role: str) -> None:
+            if image is self.image.layer:
+                self._layers.layer(image, role)
+                self._prepare(image, then)
+
+        if missing := [role for role in (PHEROMONE, MASK) if not self.overlays.find(image, role)]:
+            self.later(_BETWEEN_LAYERS_MS, partial(add, missing[0]))
+        else:
+            then()
 
     def _draw(self) -> None:
         if self._growing is None:
@@ -183,12 +199,18 @@ class ColonyDock(Dock):
 
     def _introduce(self) -> None:
         self.bar.set_ready(self.image.layer is not None)
+        self.later(0, self._look_at_image)
         self._describe()
         self._read_out()
 
+    def _look_at_image(self) -> None:
+        """Two scans may lie far apart, and napari stays where the first one is."""
+        if self.image.layer is not None:
+            bring_into_view(self.viewer, self.image.layer)
+
     def _describe(self) -> None:
         outcome = self.outcome
-        self.accept.setEnabled(bool(outcome and any(outcome.growth.voxels.values())))
+        self._offer_accept()
         self.truth.show_outcome(outcome)
         self._plot(outcome.population if outcome else [])
         if self.runner.running:
@@ -204,17 +226,21 @@ class ColonyDock(Dock):
         self.plot.show_curves({"Population": np.c_[np.arange(len(population)), population]})
 
     def _accept(self) -> None:
-        def make_way() -> None:
-            image = outcome.scene.layer
-            if self._outcomes.get(image) is outcome:
-                self.anthills.of(image).clear()
-                self._discard(image)
-            self.tabs.setCurrentWidget(self.objects)
-
         outcome = self.outcome
         assert outcome
         with reporting(self.message):
-            self.objects.accept(outcome, make_way)
+            self.objects.accept(outcome, partial(self._make_way, outcome))
+            self.accept.setEnabled(False)
+
+    def _make_way(self, accepted: Outcome) -> None:
+        image = accepted.scene.layer
+        if self._outcomes.get(image) is accepted:
+            self.anthills.of(image).clear()
+            self._discard(image)
+        self.tabs.setCurrentWidget(self.objects)
+
+    def _offer_accept(self) -> None:
+        self.accept.setEnabled(bool(self.outcome and any(self.outcome.growth.voxels.values())))
 
     def _discard(self, image: Image) -> None:
         self._outcomes.pop(image, None)

@@ -41,8 +41,7 @@ class GrowthLayers:
     def __init__(self, overlays: Overlays) -> None:
         self._overlays = overlays
 
-    def prepare(self, image: Image, role: str) -> Layer:
-        """Adding a layer is slow, so a dock does it ahead of need, and one at a time."""
+    def layer(self, image: Image, role: str) -> Layer:
         layer = self._overlays.find(image, role)
         if layer is None:
             layer = self._overlays.add(image, role, _KINDS[role], data=_nothing(image, role))
@@ -50,7 +49,7 @@ class GrowthLayers:
         return layer
 
     def show(self, scene: Scene, role: str, window: Window, array: Array) -> None:
-        layer = self.prepare(scene.layer, role)
+        layer = self.layer(scene.layer, role)
         data, corner = scene.patch(window, array)
         self._overlays.shift(layer, scene.layer, corner)
         if data.shape == layer.data.shape and np.may_share_memory(data, layer.data):

@@ -32,7 +32,7 @@ class LimitsPanel(QWidget):
                 "Paint", f"Take up the brush for the {title.lower()}.", paint
             )
             layout.addRow(title, row(choice, self.paint[title], stretch=0))
-            image.changed.connect(partial(choice.choose, None))
+            choice.keep_for_each(image)
 
     @property
     def chosen(self) -> dict[str, Labels]:
@@ -44,11 +44,11 @@ class LimitsPanel(QWidget):
         if self._image.layer is None:
             return
         with reporting(self._message):
-            if choice.layer is None:
+            if (layer := choice.layer) is None:
                 layer = add_labels(self._viewer, self._image.layer, title, np.uint8)
                 layer.n_edit_dimensions = min(layer.ndim, 3)
                 layer.selected_label = 4 if choice is self.habitat else 3
                 choice.choose(layer)
-            self._viewer.layers.selection.active = choice.layer
-            choice.layer.mode = "paint"
+            self._viewer.layers.selection.active = layer
+            layer.mode = "paint"
             self._message.say(f"Paint the {title.lower()}. {_ADVICE}")

@@ -50,9 +50,8 @@ class ObjectsPanel(QWidget):
         layout.addWidget(row(QLabel("Into"), self.into, self.take_back, stretch=1))
         layout.addWidget(self.table)
         self.into.changed.connect(lambda: self._follow(self.into.layer))
-        image.changed.connect(self._follow_image)
+        self.into.keep_for_each(image)
         dock.closed.connect(lambda: self._follow(None))
-        self._follow_image()
 
     def accept(self, outcome: Outcome, then: Callable[[], object]) -> None:
         scene, growth = outcome.scene, outcome.growth
@@ -61,7 +60,7 @@ class ObjectsPanel(QWidget):
         layer = self.into.layer
         assert layer is not None
         array = _array_of(layer, scene)
-        notes = layer.metadata.setdefault(_NOTES, {"image": scene.layer.unique_id})
+        notes = layer.metadata.setdefault(_NOTES, {})
 
         def finish(acceptance: Acceptance) -> None:
             for label, number in acceptance.labels.items():
@@ -160,15 +159,6 @@ class ObjectsPanel(QWidget):
         if layer is not None:
             layer.events.paint.connect(self.recount)
             self.recount()
-
-    def _follow_image(self) -> None:
-        image = self._image.layer
-        own = (
-            layer
-            for layer in reversed(self._viewer.layers)
-            if image is not None and layer.metadata.get(_NOTES, {}).get("image") == image.unique_id
-        )
-        self.into.choose(next(own, None))
 
 
 def _array_of(layer: Labels, scene: Scene) -> Array:

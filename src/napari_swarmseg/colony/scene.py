@@ -9,7 +9,7 @@ from napari.layers import Image, Labels, Layer
 from napari.viewer import Viewer
 from numpy.typing import ArrayLike, DTypeLike
 
-from napari_swarmseg.overlays import geometry_of
+from napari_swarmseg.overlays import geometry_of, insert_unselected
 from napari_swarmseg.planes import data_position
 from napari_swarmseg.sources import VolumeOrigin, levels_of, sliceable
 from napari_swarmseg.upright import Upright
@@ -55,7 +55,9 @@ class Scene:
 
     def to_points(self, voxels: ArrayLike) -> Array:
         shown = self.upright.shown_voxels(np.reshape(voxels, (-1, 3)))
-        return np.hstack([np.tile(self.index, (len(shown), 1)), shown])[:, -self.layer.ndim :]
+        return np.hstack([np.tile(np.array(self.index, int), (len(shown), 1)), shown])[
+            :, -self.layer.ndim :
+        ]
 
     def holds(self, points: Array) -> Array:
         """Which points are of this volume, and not of another time or channel."""
@@ -101,9 +103,8 @@ def add_labels(viewer: Viewer, image: Image, title: str, dtype: DTypeLike) -> La
         empty = np.zeros(image.data.shape[: image.ndim], dtype)
     except MemoryError:
         raise InputError("There is not enough memory for a Labels layer of this size.") from None
-    selected = set(viewer.layers.selection)
-    layer = viewer.add_labels(empty, name=f"{title} ({image.name})", **geometry_of(image))
-    viewer.layers.selection = selected
+    layer = Labels(empty, name=f"{title} ({image.name})", **geometry_of(image))
+    insert_unselected(viewer, len(viewer.layers), layer)
     return layer
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from napari.layers import Labels
-from napari.utils.events import Event
 from qtpy.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from napari_swarmseg.colony.readout import Outcome
@@ -35,24 +34,21 @@ class TruthPanel(QWidget):
         layout.addWidget(row(QLabel("Truth"), self.truth, stretch=1))
         layout.addWidget(self.plot)
         self.truth.changed.connect(self._score)
-        image.changed.connect(self._follow_image)
-        dock.listen(dock.viewer.layers.events.inserted, self._on_inserted)
-        self._follow_image()
+        self.truth.keep_for_each(image)
+        image.changed.connect(self._offer_own)
+        self._offer_own()
 
     def show_outcome(self, outcome: Outcome | None) -> None:
         self._outcome = outcome
         self._score()
 
-    def _follow_image(self) -> None:
-        """A phantom brings its truth. That of another image would give scores without meaning."""
+    def _offer_own(self) -> None:
+        """A phantom brings its truth."""
         image = self._image.layer
         name = None if image is None else image.name
         own = (layer for layer in self._viewer.layers if layer.metadata.get(TRUTH_OF, 0) == name)
-        self.truth.choose(next(own, None))
-
-    def _on_inserted(self, event: Event) -> None:
-        if TRUTH_OF in event.value.metadata:
-            self._follow_image()
+        if self.truth.layer is None:
+            self.truth.choose(next(own, None))
 
     def _score(self) -> None:
         outcome, layer = self._outcome, self.truth.layer
