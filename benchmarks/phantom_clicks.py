@@ -16,10 +16,15 @@ from swarmseg.colony.scores import score
 NOISES = 0, 50, 200
 
 
+def saturated(volume: Volume, click: tuple[int, ...]) -> np.ndarray:
+    """The other end of the published model's curve: only the voxels at the ceiling."""
+    return grow(volume, [click], preset="published", threshold=1).mask
+
+
 def accuracy(noise: float, clicks: int) -> None:
     """Over every shape, with new noise for each click."""
     print(f"σ {noise}: S mean and lowest, C mean and highest, median time")
-    for title, method in beside("default").items():
+    for title, method in (beside("default") | {"published, saturated": saturated}).items():
         scores, seconds = [], []
         for name in SHAPES:
             for seed, click in enumerate(random_clicks(phantom(name).truth, clicks, seed=100), 100):

@@ -16,7 +16,7 @@ from swarmseg.geometry import Array
 RIM = 2
 """Closed voxels around a window. A parent looks this far to count its offspring."""
 RELEASES, RELEASED, MARKED, FILLED = range(4)
-"""A colony's ledger: how many releases, their sum of Δ, voxels visited, and fertile ones of those."""
+"""A colony's ledger: its releases, their sum of Δ, the voxels visited, and the fertile ones."""
 
 _MOST_OFFSPRING = 26
 _ROUNDING = 1e-6
@@ -86,7 +86,8 @@ _inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
 @_inlined
 def attraction(pheromone: float, laws: Laws) -> float:
     """W(σ), equation 2."""
-    return np.float32(1 + pheromone / (1 + laws.delta * pheromone)) ** np.float32(laws.beta)
+    smell = np.float32(1 + pheromone / (1 + laws.delta * pheromone))
+    return float(smell ** np.float32(laws.beta))
 
 
 @_inlined
@@ -118,7 +119,7 @@ def destination(
         sums[each] = total
     for each in range(room - 1):
         passed += sums[each] <= chance * total
-    return np.int64(free[passed])
+    return int(np.int64(free[passed]))
 
 
 @_inlined

@@ -26,6 +26,11 @@ _MOST_CYCLES = 50_000
 
 
 class Colony:
+    _ants: Ants
+    _spare: Ants
+    _trail: Array
+    """The places that ants have visited, in the order of their first visits."""
+
     def __init__(
         self,
         label: int,
@@ -96,7 +101,7 @@ class Colony:
             self._nest_again()
 
     def claims(self, *, with_trail: bool) -> Array:
-        """The fertile voxels that the ants stand on, or also have stood on. Rivals keep off them."""
+        """The fertile voxels that ants stand on, or also have stood on. Rivals keep off them."""
         trail = self._trail[: self._marked if with_trail else 0]
         places = np.concatenate([self._ants.places[: self.count], trail])
         return self._land.voxels(places[self._land.ground.deposit[places] >= BREAK_EVEN])
@@ -111,7 +116,7 @@ class Colony:
     def territory(self) -> Territory:
         visited = self._land.pheromone > 0
         spans = [np.flatnonzero(visited.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
-        corners = [self.terrain.anthill]
+        corners = [np.array(self.terrain.anthill)]
         if visited.any():
             corners += [np.add(self.window.start, [span[end] for span in spans]) for end in (0, -1)]
         window = Window.around(corners)

@@ -186,9 +186,7 @@ def _checked_labels(labels: Sequence[int] | None, anthills: int) -> list[int]:
     if len(labels) != anthills or any(
         label not in range(1, _HIGHEST_LABEL + 1) for label in labels
     ):
-        raise InputError(
-            f"each of the {anthills} anthills needs a label: a whole number from 1 to {_HIGHEST_LABEL}"
-        )
+        raise InputError(f"each anthill needs a label: a whole number from 1 to {_HIGHEST_LABEL}")
     return [int(label) for label in labels]
 
 

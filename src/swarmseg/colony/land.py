@@ -27,8 +27,12 @@ class Land:
         self._is_open = np.zeros(shape, bool)
         self._narrow = np.zeros((0, 0, 0) if habitat.barrier is None else shape, bool)
         steps, faces, surroundings = _neighbourhood(is_flat=not depth)
+        deposit, pheromone, is_open, narrow = (array.reshape(-1) for array in self._arrays)
         self.ground = Ground(
-            *(array.reshape(-1) for array in self._arrays),
+            deposit,
+            pheromone,
+            is_open,
+            narrow,
             steps @ self._strides,
             faces,
             surroundings @ self._strides,

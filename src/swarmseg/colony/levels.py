@@ -93,7 +93,7 @@ class _View:
                     yield _Sighting(factor * wall.quality, levels, self, smooth, start)
 
     def _starts(self, smooth: Array, blur: float) -> Array:
-        """The click, and the extremes beside it, since noise hides which side of an edge it is on."""
+        """The click, and the extremes beside it: noise hides which side of an edge it is on."""
         near = Window.around(self.click).grown(1 + int(blur > 0))
         near = near.clipped(Window.between(0, smooth.shape))
         values = smooth[near.slices]
@@ -126,32 +126,37 @@ class _Sighting:
 
     def levels(self) -> Levels:
         """The levels again, from unsmoothed voxels that lie clear of the edge on either side."""
-        view, levels = self.view, self.rough
-        is_like = levels.margin(self.smooth) > 0
+        view, rough = self.view, self.rough
+        is_like = rough.margin(self.smooth) > 0
         pieces, _ = ndimage.label(is_like)
         own = is_like & (pieces == pieces[tuple(self.start)])
-        core = ndimage.minimum_filter(own, 3)
-        if core.sum() >= _LEAST_CORE:
-            levels = replace(levels, inside=float(np.median(view.values[core])))
         near = ndimage.maximum_filter(is_like, 3)
         ring = ndimage.maximum_filter(own, 7) & ~near
-        for name, is_on_side in (("darker", np.less), ("brighter", np.greater)):
-            side = ring & is_on_side(self.smooth, self.rough.inside)
-            if getattr(levels, name) is not None and side.sum() >= _LEAST_CORE:
-                levels = replace(levels, **{name: float(np.median(view.values[side]))})
+        is_darker = self.smooth < rough.inside
+        levels = replace(
+            rough,
+            inside=self._median(ndimage.minimum_filter(own, 3), rough.inside),
+            darker=None if rough.darker is None else self._median(ring & is_darker, rough.darker),
+            brighter=None
+            if rough.brighter is None
+            else self._median(ring & ~is_darker, rough.brighter),
+        )
         offset = self.start - view.click if view.step == 1 else 0
-        levels = levels if levels.contrast > 0.7 * self.rough.contrast else self.rough
+        levels = levels if levels.contrast > 0.7 * rough.contrast else rough
         return replace(levels, anthill=as_voxel(np.add(view.site.anthill, offset)))
+
+    def _median(self, where: Array, otherwise: float) -> float:
+        values = self.view.values[where]
+        return float(np.median(values)) if len(values) >= _LEAST_CORE else otherwise
 
 
 def _in_the_open(site: Site, rule: str) -> Levels:
     """With no wall in sight, the object is whatever looks like the anthill."""
     low, high = site.contrast_range()
-    inside, noise = (
-        float(np.median(site.read(site.around(1)))),
-        noise_of(site.read(site.around(REACH))),
-    )
+    noise = noise_of(site.read(site.around(REACH)))
     contrast = max(6 * noise, (high - low) / 4)
+    near, clicked = site.read(site.around(1)), site.read(site.around(0)).item()
+    inside = float(np.median(near[abs(near - clicked) < contrast]))
     darker = None if rule == "inverse" else inside - contrast
     return Levels(
         inside, darker, None if rule == "linear" else inside + contrast, noise, site.anthill

@@ -38,7 +38,7 @@ class Wall:
 def profiles_from(values: Array, start: Array) -> Array:
     """The values along rays, shape (rays, REACH). They are NaN beyond the array."""
     voxels = start + _rays(is_flat=len(values) == 1)
-    is_inside = ((voxels >= 0) & (voxels < values.shape)).all(axis=-1)
+    is_inside: Array = np.asarray(((voxels >= 0) & (voxels < values.shape)).all(axis=-1))
     z, y, x = np.moveaxis(voxels * is_inside[..., None], -1, 0)
     return np.where(is_inside, values[z, y, x], np.nan)
 
@@ -97,7 +97,7 @@ def _best_around(
 
 @cache
 def _rays(is_flat: bool) -> Array:
-    """Offsets of shape (rays, REACH, 3), towards each voxel on the surface of a cube or a square."""
+    """Offsets of shape (rays, REACH, 3), towards each voxel on the surface of a cube."""
     side = 8 if is_flat else 2
     span = range(-side, side + 1)
     targets = np.array(list(product([0] if is_flat else span, span, span)))

@@ -75,7 +75,8 @@ class Window:
 
     def holds(self, voxels: ArrayLike) -> Array:
         """Whether one voxel, or each of (n, 3), lies inside."""
-        return (np.greater_equal(voxels, self.start) & np.less(voxels, self.stop)).all(axis=-1)
+        by_axis = np.greater_equal(voxels, self.start) & np.less(voxels, self.stop)
+        return np.asarray(by_axis.all(axis=-1))
 
     def without(self, inner: "Window") -> Iterator["Window"]:
         """Up to six windows that together cover all of this one but `inner`."""
