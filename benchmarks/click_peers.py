@@ -43,9 +43,9 @@ def otsu_flood(volume, click):
     return _flooded(volume.array > threshold_otsu(volume.array), click)
 
 
-def beside(preset: str) -> dict[str, Callable]:
+def beside(preset: str, without=()) -> dict[str, Callable]:
     """A preset, and all that it is compared with."""
-    return {
+    methods = {
         preset: lambda *case: colony(*case, preset),
         "flood fill on its deposit": lambda *case: flooded_deposit(*case, preset),
         "default": lambda *case: colony(*case, "default"),
@@ -53,6 +53,7 @@ def beside(preset: str) -> dict[str, Callable]:
         "ConfidenceConnected": confidence_connected,
         "Otsu and flood fill": otsu_flood,
     }
+    return {name: method for name, method in methods.items() if name not in without}
 
 
 def random_clicks(truth, count, seed=0):

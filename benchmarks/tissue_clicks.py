@@ -42,6 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--clicks", type=int, default=20)
+    parser.add_argument("--without", nargs="*", default=[], help="such as published, which is slow")
     arguments = parser.parse_args()
     folder, count = arguments.data / "brain/brainweb", arguments.clicks
     t1, t2 = (read_volume(folder / f"{name}_1mm.nii.gz") for name in ("t1", "t2"))
@@ -49,7 +50,7 @@ def main() -> None:
         tissue: read_volume(folder / f"fuzzy_{tissue}_1mm.nii.gz").array / np.float32(255)
         for tissue in LEVELS
     }
-    white, methods = fractions["wm"] > 0.5, beside("tissue")
+    white, methods = fractions["wm"] > 0.5, beside("tissue", arguments.without)
     deepest = np.unravel_index(ndimage.distance_transform_cdt(white).argmax(), white.shape)
     compare("T1, the deepest white matter", methods, t1, [deepest], white)
     compare("T1, white matter", methods, t1, random_clicks(white, count), white)

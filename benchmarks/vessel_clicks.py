@@ -20,8 +20,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--clicks", type=int, default=20)
+    parser.add_argument("--without", nargs="*", default=[], help="such as published, which is slow")
     arguments = parser.parse_args()
-    folder, methods = arguments.data / "vessels", beside("vessel")
+    folder, methods = arguments.data / "vessels", beside("vessel", arguments.without)
     for row in csv.DictReader((folder / "clicks.csv").read_text().splitlines()):
         path, click = folder / row["file"], tuple(int(row[f"click_{axis}"]) for axis in "zyx")
         stack = tifffile.imread(path)

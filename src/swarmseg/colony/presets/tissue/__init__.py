@@ -64,6 +64,7 @@ def _terrain(site: Site, cells: Cells, rule: str) -> Terrain:
         first=extent if band.level == main.level else None,
         extent=extent,
         barren=_BARREN,
+        visits=1,
         keeps_islands=True,
     )
 

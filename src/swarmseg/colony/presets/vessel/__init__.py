@@ -70,4 +70,4 @@ def _terrain(
     voxels = np.indices(nest.shape).reshape(3, -1).T + nest.start
     steps = np.linalg.norm(voxels - site.anthill, axis=1)
     anthill = as_voxel(voxels[np.argmax(deposit(nest).ravel() - _PRICE_OF_A_STEP * steps)])
-    return Terrain(deposit, rule, anthill, barren=_BARREN, keeps_islands=True)
+    return Terrain(deposit, rule, anthill, barren=_BARREN, visits=1, keeps_islands=True)
