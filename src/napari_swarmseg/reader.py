@@ -1,10 +1,12 @@
 """Opens a file as layers. A section is multiscale if it is big, to scale, and a layer a channel."""
 
+import warnings
 from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import napari
 import numpy as np
 
 from napari_swarmseg.sources import LayerData, Origin
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 _MOST_PIXELS_IN_MEMORY = 2**23
+_DICOM_SUFFIXES = ".dcm", ".ima"
+_SERIES = "swarmseg series"
 _COLOURMAPS = ("green", "magenta", "red", "cyan", "yellow")
 
 
@@ -24,7 +28,12 @@ def reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
     return None if isinstance(path, list) else read_layers
 
 
-def read_layers(path: str) -> list[LayerData]:
+def read_layers(path: str) -> list[Any]:
+    viewer = napari.current_viewer()
+    for layer in viewer.layers if viewer else ():
+        # Of a series' files that are dropped together, each would open the whole series again.
+        if Path(path).absolute() in layer.metadata.get(_SERIES, ()):
+            return [(None,)]
     return wait_for(lambda: _read(Path(path)))
 
 
@@ -41,7 +50,17 @@ def _read(path: Path) -> list[LayerData]:
                 raise
         else:
             return layers_of(section)
-    return [layer_of(read_volume(path))]
+    data, settings, kind = layer_of(read_volume(path))
+    if name.endswith(_DICOM_SUFFIXES) and not path.is_dir():
+        settings.setdefault("metadata", {})[_SERIES] = _series_files(path.absolute())
+    return [(data, settings, kind)]
+
+
+def _series_files(path: Path) -> set[Path]:
+    from swarmseg.images.formats.dicom_series import series_of
+
+    with warnings.catch_warnings(action="ignore"):  # pydicom's may quote a patient's name.
+        return {each.path for each in series_of(path)}
 
 
 def layers_of(section: "Section") -> list[LayerData]:

@@ -59,6 +59,12 @@ def test_a_dicom_folder_opens_upright(viewer, data_dir):
     assert layer.contrast_limits == [-1000, 400]
 
 
+def test_the_files_of_a_series_dropped_together_are_one_layer(viewer, data_dir, monkeypatch):
+    monkeypatch.setattr("napari.current_viewer", lambda: viewer)
+    viewer.open(sorted((data_dir / "lung" / "dicom_12_slices").glob("*.dcm")), plugin=PLUGIN)
+    assert [layer.data.shape for layer in viewer.layers] == [(12, 512, 512)]
+
+
 @pytest.mark.parametrize("name", SHAPES)
 def test_each_phantom_is_a_sample_with_a_hidden_truth(viewer, name):
     truth, image = viewer.open_sample(PLUGIN, name.replace("-", "_").replace(" ", "_"))

@@ -55,9 +55,8 @@ class Scene:
 
     def to_points(self, voxels: ArrayLike) -> Array:
         shown = self.upright.shown_voxels(np.reshape(voxels, (-1, 3)))
-        return np.hstack([np.tile(np.array(self.index, int), (len(shown), 1)), shown])[
-            :, -self.layer.ndim :
-        ]
+        leading = np.tile(np.array(self.index, int), (len(shown), 1))
+        return np.hstack([leading, shown])[:, -self.layer.ndim :]
 
     def holds(self, points: Array) -> Array:
         """Which points are of this volume, and not of another time or channel."""
