@@ -2,12 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from swarmseg.colony.results import Growth
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
+
+if TYPE_CHECKING:
+    from swarmseg.colony.results import Growth
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Acceptance:
         self.part[self.part == self.written] = 0
 
 
-def accept(growth: Growth, array: Array, highest: int) -> Acceptance:
+def accept(growth: "Growth", array: Array, highest: int) -> Acceptance:
     """Write each object with a label above `highest`, into voxels that are still 0."""
     part = array.reshape(growth.volume.frame.shape, copy=False)[growth.window.slices]
     free = np.where(part == 0, growth.window_labels, 0)

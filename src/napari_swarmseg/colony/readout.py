@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from napari.layers import Labels
 from qtpy.QtCore import Qt, Signal
@@ -14,9 +14,11 @@ from napari_swarmseg.colony.watching import Watcher
 from napari_swarmseg.colony.wording import verdict
 from napari_swarmseg.controls import ignore_wheel
 from swarmseg.colony.parameters import GrowParameters
-from swarmseg.colony.results import Growth
 from swarmseg.geometry import Array
 from swarmseg.jobs import Job
+
+if TYPE_CHECKING:
+    from swarmseg.colony.results import Growth
 
 _STEPS = 100
 
@@ -24,7 +26,7 @@ _STEPS = 100
 @dataclass(frozen=True, eq=False)
 class Outcome:
     scene: Scene
-    growth: Growth
+    growth: "Growth"
     population: list[int]
     guides: Mapping[str, Path]
     """What served as the habitat and the barrier."""
