@@ -90,19 +90,19 @@ def misfit(log_odds: torch.Tensor, truth: torch.Tensor, sizes: torch.Tensor) -> 
 
 
 def loss_on(network: Network, batch: list[Lesson]) -> torch.Tensor:
-    all_ = Lesson(*(torch.from_numpy(np.stack(field)) for field in zip(*batch, strict=True)))
+    stacked = Lesson(*(torch.from_numpy(np.stack(field)) for field in zip(*batch, strict=True)))
     with torch.autocast("cpu", torch.bfloat16):
-        outline = network.outline(all_.cell_features.transpose(0, 1)).float()
+        outline = network.outline(stacked.cell_features.transpose(0, 1)).float()
     first_cells = CELL_VOLUMES.size * torch.arange(len(batch))[:, None, None]
-    around = outline.flatten(1).index_select(1, (all_.cells + first_cells).flatten())
-    at_voxels = (around.reshape(-1, *all_.cells.shape) * all_.cell_weights).sum(-1)
+    around = outline.flatten(1).index_select(1, (stacked.cells + first_cells).flatten())
+    at_voxels = (around.reshape(-1, *stacked.cells.shape) * stacked.cell_weights).sum(-1)
     log_odds = network.settle(
-        at_voxels, all_.textures.transpose(0, 1), all_.positions.transpose(0, 1)
+        at_voxels, stacked.textures.transpose(0, 1), stacked.positions.transpose(0, 1)
     )
     # Weighing cells by their area keeps the few large outer ones from drowning the rest.
-    areas = all_.is_in_frame * torch.from_numpy(np.float32(CELL_VOLUMES ** (2 / 3)))
-    return misfit(outline[0], all_.cell_truth, areas) + misfit(
-        log_odds, all_.voxel_truth, torch.ones_like(log_odds)
+    areas = stacked.is_in_frame * torch.from_numpy(np.float32(CELL_VOLUMES ** (2 / 3)))
+    return misfit(outline[0], stacked.cell_truth, areas) + misfit(
+        log_odds, stacked.voxel_truth, torch.ones_like(log_odds)
     )
 
 

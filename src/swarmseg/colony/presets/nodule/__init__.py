@@ -1,4 +1,4 @@
-"""A lung nodule in CT. The deposit is the learned chance that radiologists would outline a voxel."""
+"""A lung nodule in CT. The deposit is the learned chance that radiologists outline a voxel."""
 
 from collections.abc import Callable
 from functools import partial
@@ -58,7 +58,7 @@ def _centred_fan(network: Network, site: Site) -> Fan:
 
     fan = fan_at(np.zeros(3))
     for _ in range(_RECENTRINGS):
-        if not fan.mm3 or (moved := fan_at(fan.centroid)).mm3 < _LEAST_KEPT * fan.mm3:
+        if fan.is_empty or (moved := fan_at(fan.centroid)).mm3 < _LEAST_KEPT * fan.mm3:
             break
         fan = moved
     return fan

@@ -35,6 +35,10 @@ class Fan:
         return self.centre + np.tensordot(self._filled, CELLS) / self.mm3
 
     @property
+    def is_empty(self) -> bool:
+        return bool(self.outline[0].max() < 0)
+
+    @property
     def candidates(self) -> Array:
         """Points that span all that may be nodule, shape (n, 3)."""
         return self.centre + np.vstack([np.zeros(3), CELLS[self.outline[0] > DOUBTFUL]])
@@ -42,7 +46,7 @@ class Fan:
     def outline_at(self, points: Array) -> Array:
         """At (n, 3) points, shape (channels, n)."""
         cells, weights = cells_around(points - self.centre)
-        rows = np.arange(0, cells.size + 1, cells.shape[1], np.int32)
+        rows = np.arange(0, cells.size + 1, cells.shape[1], dtype=np.int32)
         table = self.outline.reshape(len(self.outline), -1).T
         return (
             csr_array((weights.ravel(), cells.ravel(), rows), (len(points), len(table))) @ table

@@ -5,7 +5,7 @@ The weights come from `scripts/train_nodule_deposit.py`, which runs this same co
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,17 @@ FORMAT_VERSION = 1
 BLOCKS = 6
 
 
+def _rectified(values: Array) -> Array:
+    return np.maximum(values, 0, out=values)
+
+
 @dataclass(frozen=True)
 class Network:
     weights: Mapping[str, Any]
     """A matrix and a bias for each layer."""
     library: Any = np
     """NumPy, or PyTorch in training."""
-    rectify: Callable[[Array], Array] = partial(np.maximum, 0)
+    rectify: Callable[[Array], Array] = _rectified
 
     def outline(self, cell_features: Array) -> Array:
         """From (features, ..., shells, rays) to each cell's log-odds, followed by its hints."""
