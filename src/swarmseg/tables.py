@@ -29,10 +29,12 @@ class Row:
     position: int
     """As a spreadsheet numbers it."""
     cells: Mapping[str, str]
+    titles: Sequence[str]
+    """The names of the columns as they were typed."""
 
     def text(self, column: str) -> str:
         """An empty string if the cell is empty or the table has no such column."""
-        cell = self.cells.get(_key(column), "")
+        cell = self.cells.get(column_key(column), "")
         return cell[1:] if as_text(cell[1:]) == cell else cell
 
     def number(self, column: str) -> float:
@@ -60,12 +62,12 @@ def read_table(path: str | os.PathLike[str], *headers: Sequence[str]) -> list[Ro
     """
     path = Path(path).expanduser()
     text = read_text(path)
-    wanted = [set(map(_key, header)) for header in headers]
+    wanted = [set(map(column_key, header)) for header in headers]
     readings = []
     for delimiter in _DELIMITERS:
         records = _records(text, delimiter, path)
         for start, record in enumerate(records):
-            names = list(map(_key, record))
+            names = list(map(column_key, record))
             if any(header <= set(names) for header in wanted):
                 readings.append((names, records, start + 1))
                 break
@@ -76,7 +78,7 @@ def read_table(path: str | os.PathLike[str], *headers: Sequence[str]) -> list[Ro
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path.name}, row {first}: two columns are named {twice[0]}")
     return [
-        _row(path, position, names, record)
+        _row(path, position, names, record, records[first - 1])
         for position, record in enumerate(records[first:], first + 1)
         if any(record)
     ]
@@ -105,11 +107,19 @@ def write_table(
     path: str | os.PathLike[str], columns: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
     """Write comma-separated UTF-8. Numbers stay numbers, and no string becomes a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [as_text(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in (columns, *rows)
+    write_cells(
+        path,
+        (
+            [as_text(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in (columns, *rows)
+        ),
     )
+
+
+def write_cells(path: str | os.PathLike[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write cells just as they are: for those that a user typed into this same table."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
     # Excel takes a file without a byte-order mark for Windows-1252.
     encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
     write_atomically(Path(path).expanduser(), text.getvalue().encode(encoding, "replace"))
@@ -120,7 +130,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return "_".join(re.sub(r"[()\[\]]", " ", name).casefold().split())
 
 
@@ -132,8 +142,8 @@ def _records(text: str, delimiter: str, path: Path) -> list[list[str]]:
         raise InputError(f"{path.name}, row {reader.line_num}: {error}") from None
 
 
-def _row(path: Path, position: int, names: list[str], record: list[str]) -> Row:
-    row = Row(path, position, dict(zip(names, record + [""] * len(names), strict=False)))
+def _row(path: Path, position: int, names: list[str], record: list[str], titles: list[str]) -> Row:
+    row = Row(path, position, dict(zip(names, record + [""] * len(names), strict=False)), titles)
     if any(record[len(names) :]):
         raise row.fault(
             f"it has {len(record)} cells under {len(names)} column names; "

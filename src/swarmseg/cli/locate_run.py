@@ -10,9 +10,10 @@ from swarmseg.jobs import Job, Progress
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.pipeline import locate_job
 from swarmseg.sections.results import Status
-from swarmseg.study.names import RECORD_SUFFIX, find_images
+from swarmseg.study.folder import Study
+from swarmseg.study.names import RECORD_SUFFIX, find_images, free_name
 from swarmseg.study.overlay import fit_in_words
-from swarmseg.study.saving import check_folder, save, save_failure
+from swarmseg.study.saving import save
 
 
 def locate_all(inputs: list[Path], folder: Path, parameters: LocateParameters, seed: int) -> int:
@@ -24,7 +25,7 @@ def locate_all(inputs: list[Path], folder: Path, parameters: LocateParameters, s
         if not images:
             searched = ", ".join(map(str, inputs))
             raise InputError(f"no images ({' '.join(SECTION_SUFFIXES)}) in {searched}")
-        check_folder(folder)
+        Study(folder).prepare()
         with progress_bar(len(images)) as bar:
             for index, (path, name) in enumerate(images.items()):
                 tally.update(bar.follow(_locate_one(path, name, folder, parameters, seed), index))
@@ -54,7 +55,7 @@ def _locate_one(
             raise KeyboardInterrupt from None
         cause = _cause(error, path)
         say(f"{name}: {cause}", is_error=True)
-        save_failure(path, cause, folder, name=name)
+        Study(folder).summarize([], {free_name(folder, name, path): cause})
         return [Status.FAILED]
     filed_as = record.relative_to(folder).as_posix().removesuffix(RECORD_SUFFIX)
     for number, fit in enumerate(localization.fits, 1):

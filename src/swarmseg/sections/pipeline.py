@@ -16,7 +16,7 @@ from swarmseg.sections import ranking
 from swarmseg.sections.default import method as default
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.published import method as published
-from swarmseg.sections.results import Localization, Ranking
+from swarmseg.sections.results import Fit, Localization, Ranking
 from swarmseg.sections.tissue import Tissue, find_tissue
 
 _Step: TypeAlias = Callable[
@@ -54,6 +54,21 @@ def locate_job(
     parameters = (parameters or LocateParameters()).changed(**options)
     fits = yield from _for_each_section(METHODS[parameters.method], section, parameters, seed)
     return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits)
+
+
+def refit_job(
+    section: Section, number: int, parameters: LocateParameters, seed: int = 0
+) -> Job[Fit]:
+    """Fit one section of an image again. `number` counts from 1 in reading order."""
+    yield Progress("Finding the tissue", 0.0)
+    tissues = find_tissue(section, parameters.channel)
+    if not 1 <= number <= len(tissues):
+        raise InputError(f"there is no section {number}: the image has {len(tissues)}")
+    tissue = tissues[number - 1]
+    if parameters.region and _holder(Box(*parameters.region), section, tissues) is not tissue:
+        raise InputError(f"the region does not lie on section {number}")
+    atlas, rng = load_atlas(parameters.plane), np.random.default_rng(seed)
+    return (yield from METHODS[parameters.method](section, tissue, atlas, parameters, rng))
 
 
 def rank_plates(

@@ -47,6 +47,24 @@ class Fit:
     lines: tuple[CentreLine, ...] = ()
     estimated_pixel_size: float | None = None
     """In µm, if the hippocampus were as large as the atlas's. No basis for measurements."""
+    correction: "Correction | None" = None
+    """None unless a person has changed the fit."""
+
+    @property
+    def automatic(self) -> "Fit":
+        """The fit as it was before any correction."""
+        return self.correction.automatic if self.correction else self
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """Who changed a fit, when and how, and what it was before."""
+
+    by: str
+    at: str
+    """ISO 8601, in UTC."""
+    how: str
+    automatic: Fit
 
 
 @dataclass(frozen=True, eq=False)

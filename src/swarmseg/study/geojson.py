@@ -1,9 +1,17 @@
-"""The record of one image: a GeoJSON file that QuPath imports. See docs/formats.md."""
+"""The record of one image: a GeoJSON file that QuPath imports. See docs/formats.md.
 
+Its first line holds the header, which is all but the coordinates, so that a study of many
+thousand records can be listed without parsing them whole.
+"""
+
+import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,43 +20,83 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.source import Source
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.results import CentreLine, Fit, Localization, Status
+from swarmseg.sections.results import CentreLine, Correction, Fit, Localization, Status
 from swarmseg.study.colours import LAYER_COLOURS
 
 FORMAT_VERSION = 1
 
+Json: TypeAlias = dict[str, Any]
+
+_OPENING = '{"type": "FeatureCollection", "swarmseg": '
+
+
+def result_id(source: Source, fit: Fit) -> str:
+    """A fingerprint of what a grader sees: these lines on this image."""
+    lines = [(line.layer, line.part, line.points.astype(float).tolist()) for line in fit.lines]
+    return hashlib.sha256(_text([source.digest, lines]).encode()).hexdigest()[:16]
+
 
 def write_geojson(localization: Localization, path: Path) -> None:
-    numbered = list(enumerate(localization.fits, 1))
-    collection = {
-        "type": "FeatureCollection",
-        "swarmseg": {
-            "format_version": FORMAT_VERSION,
-            "version": localization.version,
-            "source": _describe_source(localization.source, path.parent),
-            "parameters": localization.parameters.model_dump(mode="json"),
-            "seed": int(localization.seed),
-            "sections": [_describe_fit(number, fit) for number, fit in numbered],
-        },
-        "features": [_feature(number, line) for number, fit in numbered for line in fit.lines],
+    source, numbered = localization.source, list(enumerate(localization.fits, 1))
+    header = {
+        "format_version": FORMAT_VERSION,
+        "version": localization.version,
+        "source": _describe_source(source, path.parent),
+        "parameters": localization.parameters.model_dump(mode="json"),
+        "seed": int(localization.seed),
+        "sections": [{"number": n} | _describe_fit(source, fit) for n, fit in numbered],
     }
-    text = json.dumps(collection, allow_nan=False, default=lambda number: number.item())
-    write_atomically(path, f"{text}\n".encode())
+    features = [_feature(n, line) for n, fit in numbered for line in fit.lines]
+    replaced = [
+        _feature(n, line) for n, fit in numbered if fit.correction for line in fit.automatic.lines
+    ]
+    text = (
+        f"{_OPENING}{_text(header)},\n"
+        f'"features": {_text(features)},\n'
+        f'"swarmseg_automatic": {_text(replaced)}}}\n'
+    )
+    write_atomically(path, text.encode())
 
 
 def read_geojson(path: Path) -> Localization:
-    try:
+    """The source's path is where the image lies now, if it has moved along with the record."""
+    with reading_record(path):
         collection = json.loads(path.read_bytes())
-        record = collection["swarmseg"]
-        if record["format_version"] > FORMAT_VERSION:
-            raise InputError(f"it was written by a newer swarmseg ({record['version']})")
+        header = _of_known_version(collection["swarmseg"])
         return Localization(
-            source=_read_source(record["source"]),
-            parameters=LocateParameters.checked(**record["parameters"]),
-            seed=record["seed"],
-            version=record["version"],
-            fits=tuple(_read_fit(fit, collection["features"]) for fit in record["sections"]),
+            source=source_of(header, path),
+            parameters=LocateParameters.checked(**header["parameters"]),
+            seed=header["seed"],
+            version=header["version"],
+            fits=tuple(_read_section(section, collection) for section in header["sections"]),
         )
+
+
+def read_header(path: Path) -> Json:
+    """The collection's member `swarmseg`."""
+    with reading_record(path), path.open(encoding="utf-8") as file:
+        line = file.readline()
+        if line.startswith(_OPENING) and line.endswith("},\n"):
+            return _of_known_version(json.loads(line[len(_OPENING) : -2]))
+        # Another program has laid the file out anew.
+        return _of_known_version(json.loads(line + file.read())["swarmseg"])
+
+
+def source_of(header: Json, record: Path) -> Source:
+    source = header["source"]
+    path = Path(source["path"]) if source["path"] else None
+    if source["relative_path"]:
+        beside = Path(os.path.normpath(record.parent.absolute() / source["relative_path"]))
+        path = beside if beside.exists() else path
+    width, height = source["size"]
+    return Source(source["name"], path, (width, height), source["digest"], source["pixel_size"])
+
+
+@contextmanager
+def reading_record(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a record into an `InputError` that names it."""
+    try:
+        yield
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     except OSError as error:
@@ -57,7 +105,17 @@ def read_geojson(path: Path) -> Localization:
         raise InputError(f"{path.name}: not a result of swarmseg, or a damaged one") from error
 
 
-def _describe_source(source: Source, folder: Path) -> dict[str, Any]:
+def _text(value: object) -> str:
+    return json.dumps(value, allow_nan=False, default=lambda number: number.item())
+
+
+def _of_known_version(header: Json) -> Json:
+    if header["format_version"] > FORMAT_VERSION:
+        raise InputError(f"it was written by a newer swarmseg ({header['version']})")
+    return header
+
+
+def _describe_source(source: Source, folder: Path) -> Json:
     path = source.path
     is_on_same_drive = path and path.drive == folder.absolute().drive
     return {
@@ -72,24 +130,31 @@ def _describe_source(source: Source, folder: Path) -> dict[str, Any]:
     }
 
 
-def _read_source(source: dict[str, Any]) -> Source:
-    path = Path(source["path"]) if source["path"] else None
-    width, height = source["size"]
-    return Source(source["name"], path, (width, height), source["digest"], source["pixel_size"])
-
-
-def _describe_fit(number: int, fit: Fit) -> dict[str, Any]:
-    return {
-        "number": number,
+def _describe_fit(source: Source, fit: Fit) -> Json:
+    described: Json = {
+        "result": result_id(source, fit),
         "status": fit.status,
         "plate": fit.plate,
         "confidence": fit.confidence,
         "box": fit.box,
         "estimated_pixel_size": fit.estimated_pixel_size,
     }
+    if correction := fit.correction:
+        automatic = _describe_fit(source, correction.automatic)
+        described["correction"] = vars(correction) | {"automatic": automatic}
+    return described
 
 
-def _read_fit(fit: dict[str, Any], features: list[dict[str, Any]]) -> Fit:
+def _read_section(section: Json, collection: Json) -> Fit:
+    fit = _read_fit(section, section["number"], collection["features"])
+    if correction := section.get("correction"):
+        lines = collection["swarmseg_automatic"]
+        automatic = _read_fit(correction["automatic"], section["number"], lines)
+        return replace(fit, correction=Correction(**correction | {"automatic": automatic}))
+    return fit
+
+
+def _read_fit(fit: Json, number: int, features: list[Json]) -> Fit:
     return Fit(
         status=Status(fit["status"]),
         confidence=fit["confidence"],
@@ -99,13 +164,13 @@ def _read_fit(fit: dict[str, Any], features: list[dict[str, Any]]) -> Fit:
             _read_line(feature)
             for feature in features
             if feature["geometry"]["type"] == "LineString"
-            and feature["properties"].get("section") == fit["number"]
+            and feature["properties"].get("section") == number
         ),
         estimated_pixel_size=fit["estimated_pixel_size"],
     )
 
 
-def _feature(number: int, line: CentreLine) -> dict[str, Any]:
+def _feature(number: int, line: CentreLine) -> Json:
     colour = list(bytes.fromhex(LAYER_COLOURS[line.layer].removeprefix("#")))
     return {
         "type": "Feature",
@@ -120,6 +185,6 @@ def _feature(number: int, line: CentreLine) -> dict[str, Any]:
     }
 
 
-def _read_line(feature: dict[str, Any]) -> CentreLine:
+def _read_line(feature: Json) -> CentreLine:
     points = np.array(feature["geometry"]["coordinates"], float)
     return CentreLine(feature["properties"]["name"], points, feature["properties"]["part"])

@@ -35,6 +35,20 @@ def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
     }
 
 
+def names_under(folder: Path) -> list[str]:
+    """The names of the records in a results folder, in order."""
+    names = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        names += [
+            prefix + name.removesuffix(RECORD_SUFFIX)
+            for name in files
+            if name.endswith(RECORD_SUFFIX) and not name.startswith("._")  # macOS's sidecars.
+        ]
+    return sorted(names)
+
+
 def free_name(folder: Path, name: str, path: Path | None, digest: str | None = None) -> str:
     """`name`, unless that would overwrite another image's result or a file that is not ours.
 

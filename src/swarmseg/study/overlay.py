@@ -1,5 +1,6 @@
 """A picture by which to judge a result: the whole image, then each hippocampus enlarged."""
 
+import io
 import math
 
 import numpy as np
@@ -14,6 +15,12 @@ from swarmseg.study.colours import LAYER_COLOURS
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
 _BACKGROUND, _INK = "#202020", "#FFFFFF"
 _SUPERSAMPLING = 2
+
+
+def overlay_png(localization: Localization, section: Section) -> bytes:
+    picture = io.BytesIO()
+    draw_overlay(localization, section).save(picture, "PNG", compress_level=1)
+    return picture.getvalue()
 
 
 def draw_overlay(localization: Localization, section: Section) -> Image.Image:
@@ -38,6 +45,8 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
 def fit_in_words(fit: Fit) -> str:
     """For example `found, plate 12, confidence 0.93`."""
     status = fit.status.replace("_", " ")
+    if fit.correction:
+        return f"corrected by {fit.correction.by}" + ("" if fit.lines else ": no hippocampus")
     if fit.plate is None:
         return status
     return f"{status}, plate {fit.plate}, confidence {fit.confidence:.2f}"

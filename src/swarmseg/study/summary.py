@@ -1,74 +1,75 @@
 """summary.csv: a row for each section of each image in a results folder."""
 
-import csv
-import io
-import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
-from swarmseg.sections.results import Localization, Status
-from swarmseg.tables import as_text
+from swarmseg.sections.results import Status
+from swarmseg.study.entries import Entry
+from swarmseg.tables import as_text, column_key, read_table, write_cells
 
 SUMMARY_NAME = "summary.csv"
-COLUMNS = ("file", "section", "status", "plate", "confidence", "method", "message")
+COLUMNS = ("file", "section", "status", "plate", "confidence", "method", "corrected_by", "message")
 
-Row = dict[str, str]
-
-_REWRITING = threading.Lock()
+Cells = dict[str, str]
 
 
-def record_result(folder: Path, name: str, localization: Localization) -> None:
-    rows = [
-        {
-            "section": str(number),
-            "status": fit.status,
-            "plate": "" if fit.plate is None else str(fit.plate),
-            "confidence": f"{fit.confidence:.3f}",
-            "method": localization.parameters.method,
-        }
-        for number, fit in enumerate(localization.fits, 1)
-    ]
-    _replace_rows(folder, name, rows)
-
-
-def record_failure(folder: Path, name: str, cause: str) -> None:
-    """An earlier result of the image stays, and its rows tell of the failure."""
-    kept = [
-        row | {"message": f"from an earlier run; the latest failed: {cause}"}
-        for row in read_summary(folder)
-        if row["file"] == as_text(name) and row["status"] != Status.FAILED
-    ]
-    _replace_rows(folder, name, kept or [{"status": Status.FAILED, "message": as_text(cause)}])
-
-
-def read_summary(folder: Path) -> list[Row]:
-    """The rows so far. A file of that name that is not such a summary is an `InputError`."""
+def read_summary(folder: Path) -> tuple[list[str], list[Cells]]:
+    """The columns' titles, and the rows. Someone else's file of that name is an `InputError`."""
     path = folder / SUMMARY_NAME
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-        table = csv.DictReader(file, restval="")
-        rows = list(table)
-        if not set(COLUMNS) <= set(table.fieldnames or COLUMNS) or any(None in r for r in rows):
-            raise InputError(
-                f"{path} is not a comma-separated summary of swarmseg; "
-                "move it away or choose another folder"
-            )
-    return rows
+    try:
+        rows = read_table(path, COLUMNS[:3]) if path.exists() else []
+    except InputError as error:
+        raise InputError(
+            f"{path} is not a summary of swarmseg; move it away or choose another folder ({error})"
+        ) from None
+    titles = list(filter(None, rows[0].titles)) if rows else []
+    titles += [column for column in COLUMNS if column not in map(column_key, titles)]
+    return titles, [dict(row.cells) for row in rows]
 
 
-def _replace_rows(folder: Path, name: str, new: list[Row]) -> None:
-    """Other images' rows stay, and so do columns that the user has added."""
-    file = as_text(name)
-    with _REWRITING:
-        old = read_summary(folder)
-        earlier = {row["section"]: row for row in old if row["file"] == file}
-        blank = dict.fromkeys(COLUMNS, "") | {"file": file}
-        rows = [row for row in old if row["file"] != file]
-        rows += [earlier.get(row.get("section", ""), {}) | blank | row for row in new]
-        text = io.StringIO()
-        table = csv.DictWriter(text, list(old[0]) if old else COLUMNS)
-        table.writeheader()
-        table.writerows(sorted(rows, key=lambda row: row["file"]))
-        write_atomically(folder / SUMMARY_NAME, text.getvalue().encode(errors="surrogateescape"))
+def update_summary(folder: Path, entries: Iterable[Entry], failures: Mapping[str, str]) -> None:
+    """Replace these images' rows. Other images' rows stay, and so do columns that the user added.
+
+    If an image that failed has an earlier result, its rows stay too and tell of the failure.
+    """
+    titles, rows = read_summary(folder)
+    images: defaultdict[str, list[Cells]] = defaultdict(list)
+    for row in rows:
+        images[row["file"]].append(row)
+    renewed: defaultdict[str, list[Cells]] = defaultdict(list)
+    for entry in entries:
+        file = _cell(entry.name)
+        earlier = [row for row in images[file] if row["section"] in (str(entry.section), "")]
+        renewed[file].append((earlier[0] if earlier else {}) | _row(entry))
+    images.update(renewed)
+    for name, cause in failures.items():
+        file = _cell(name)
+        images[file] = [
+            row | {"message": as_text(cause)}
+            if row["status"] == Status.FAILED
+            else row | {"message": f"from an earlier run; the latest failed: {cause}"}
+            for row in images[file] or [{"file": file, "status": Status.FAILED}]
+        ]
+    keys = list(map(column_key, titles))
+    table = [[row.get(key, "") for key in keys] for file in sorted(images) for row in images[file]]
+    write_cells(folder / SUMMARY_NAME, [titles, *table])
+
+
+def _cell(name: str) -> str:
+    """A name as it will be read back."""
+    return as_text(name.encode(errors="replace").decode().strip())
+
+
+def _row(entry: Entry) -> Cells:
+    return {
+        "file": _cell(entry.name),
+        "section": str(entry.section),
+        "status": entry.status,
+        "plate": "" if entry.plate is None else str(entry.plate),
+        "confidence": f"{entry.confidence:.3f}",
+        "method": entry.method,
+        "corrected_by": as_text(entry.corrected_by or ""),
+        "message": "",
+    }

@@ -91,4 +91,4 @@ def test_ctrl_c_in_a_kernel_is_told_from_a_fault(
 
     monkeypatch.setattr("swarmseg.cli.locate_run.locate_job", fail_as_numba_does)
     assert run(sample, "--out", tmp_path).exit_code == exit_code
-    assert len(read_summary(tmp_path)) == rows
+    assert len(read_summary(tmp_path)[1]) == rows

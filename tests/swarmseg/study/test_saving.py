@@ -9,7 +9,8 @@ import pytest
 
 from swarmseg.errors import InputError
 from swarmseg.images.section import Section
-from swarmseg.study.saving import load, save, save_failure
+from swarmseg.study.folder import Study
+from swarmseg.study.saving import load, save
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def out(tmp_path):
 
 
 def summary(folder, *columns):
-    with (folder / "summary.csv").open(encoding="utf-8", newline="") as file:
+    with (folder / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
         return [tuple(row[column] for column in columns) for row in csv.DictReader(file)]
 
 
@@ -52,7 +53,7 @@ def test_an_image_with_no_hippocampus_gets_its_files_too(write_image, result_of,
     section = write_image("a.png")
     record = save(result_of(section, result_of(section).fits[1:]), section, out)
     assert json.loads(record.read_text())["features"] == []
-    assert {path.name for path in out.iterdir()} == {
+    assert {path.name for path in out.glob("[!.]*")} == {
         "a.png.geojson",
         "a.png.overlay.png",
         "summary.csv",
@@ -75,16 +76,16 @@ def test_a_column_added_in_a_spreadsheet_is_kept(write_image, result_of, out):
     section = write_image("a.png")
     save(result_of(section), section, out)
     lines = (out / "summary.csv").read_text().splitlines()
-    edited = [f"{line},{cell}" for line, cell in zip(lines, ["mouse", "M1", "M2"], strict=True)]
-    (out / "summary.csv").write_text("\n".join(edited), encoding="utf-8-sig")
+    edited = [f"{line},{cell}" for line, cell in zip(lines, ["Mouse ID", "-1", "M2"], strict=True)]
+    (out / "summary.csv").write_text("\n".join(edited).replace(",", ";"), encoding="utf-8-sig")
     save(result_of(section), section, out)
-    assert summary(out, "file", "mouse") == [("a.png", "M1"), ("a.png", "M2")]
+    assert summary(out, "file", "Mouse ID") == [("a.png", "-1"), ("a.png", "M2")]
 
 
 def test_a_failed_rerun_loses_no_row(write_image, result_of, out):
     section = write_image("a.png")
     save(result_of(section), section, out)
-    save_failure(section.source.path, "no such channel", out, name="a.png")
+    Study(out).summarize([], {"a.png": "no such channel"})
     assert summary(out, "section", "status") == [("1", "found"), ("2", "not_found")]
     assert all("no such channel" in message for (message,) in summary(out, "message"))
 
@@ -115,7 +116,7 @@ def test_the_users_own_files_are_not_overwritten(write_image, result_of, out):
     (out / "a.png.geojson").write_text('{"type": "FeatureCollection", "features": []}')
     assert save(result_of(section), section, out) == out / "images" / "a.png.geojson"
     (out / "summary.csv").write_text("mouse,weight\nM1,25\n")
-    with pytest.raises(InputError, match="not a comma-separated summary"):
+    with pytest.raises(InputError, match="not a summary of swarmseg"):
         save(result_of(section), section, out)
     assert summary(out, "weight") == [("25",)]
 
@@ -129,7 +130,7 @@ def test_a_full_disk_leaves_the_earlier_result(write_image, result_of, out, monk
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", run_out_of_space)
-    with pytest.raises(OSError, match=r"No space.*a\.png\.geojson"):
+    with pytest.raises(OSError, match=r"No space.*a\.png"):
         save(replace(result_of(section), seed=8), section, out)
     assert {path: path.read_bytes() for path in out.iterdir()} == before
 
