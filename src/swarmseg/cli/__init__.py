@@ -6,6 +6,7 @@ import typer
 
 from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
+from swarmseg.cli.relink import relink
 
 app = typer.Typer(
     add_completion=False,
@@ -14,6 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(no_args_is_help=True)(locate)
+app.command(no_args_is_help=True)(relink)
 app.command(no_args_is_help=True)(grow)
 
 

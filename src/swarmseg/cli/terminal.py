@@ -5,12 +5,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
+import typer
 from rich import progress
 from rich.console import Console
 
 from swarmseg.compiling import on_compiling
+from swarmseg.errors import InputError
 from swarmseg.jobs import Job
 
 Result = TypeVar("Result")
@@ -22,6 +25,19 @@ def say(line: str, *, is_error: bool = False) -> None:
     shown = "".join(letter if letter.isprintable() else "?" for letter in line)
     encoding = stream.encoding or "utf-8"
     print(shown.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+@contextmanager
+def ending_on_errors(output: Path) -> Iterator[None]:
+    """Bad input, or an output that cannot be written, ends the command with one line."""
+    try:
+        yield
+    except InputError as error:
+        say(f"Error: {error}", is_error=True)
+        raise typer.Exit(1) from None
+    except OSError as error:
+        say(f"Error: cannot write {error.filename or output}: {error.strerror}", is_error=True)
+        raise typer.Exit(1) from None
 
 
 def silence_decoders() -> None:

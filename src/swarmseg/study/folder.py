@@ -12,12 +12,12 @@ from filelock import FileLock
 from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.images.reading import read_section
-from swarmseg.images.section import Section
+from swarmseg.images.section import Section, Source
 from swarmseg.sections.results import Correction, Fit, Localization, Status
 from swarmseg.study.entries import Entry, read_entries
 from swarmseg.study.geojson import read_geojson, result_id, write_geojson
 from swarmseg.study.grades import Grade, Gradebook, Judgement, checked_name, now
-from swarmseg.study.names import OVERLAY_SUFFIX, RECORD_SUFFIX, free_name, names_under
+from swarmseg.study.names import OVERLAY_SUFFIX, RECORD_SUFFIX, free_name, names_under, read_source
 from swarmseg.study.overlay import overlay_png
 from swarmseg.study.summary import read_summary, update_summary
 
@@ -68,6 +68,10 @@ class Study:
 
     def entries_of(self, name: str) -> list[Entry]:
         return read_entries(self.record(name), name)
+
+    def source(self, name: str) -> Source:
+        """Which image a record is about. Unlike `load`, this does not read the lines."""
+        return read_source(self.record(name))
 
     def load(self, name: str) -> Localization:
         """An image's result, with its corrections."""

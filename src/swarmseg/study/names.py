@@ -3,13 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, takewhile
 from pathlib import Path
 
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES
-from swarmseg.study.geojson import read_geojson
+from swarmseg.images.source import Source
+from swarmseg.study.geojson import read_geojson, read_header, reading_record, source_of
 
 RECORD_SUFFIX = ".geojson"
 OVERLAY_SUFFIX = ".overlay.png"
@@ -33,6 +34,19 @@ def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
         path: _as_name(path.parts[shared:]) if uses[path.name.casefold()] > 1 else path.name
         for path in unique.values()
     }
+
+
+def files_under(
+    folder: Path, on_error: Callable[[OSError], object] | None = None
+) -> Iterator[Path]:
+    """In order, without what is hidden. A folder that cannot be listed goes to `on_error`."""
+    for parent, folders, files in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+
+
+def is_image(path: Path) -> bool:
+    return path.name.lower().endswith(SECTION_SUFFIXES) and not path.name.endswith(OVERLAY_SUFFIX)
 
 
 def names_under(folder: Path) -> list[str]:
@@ -61,6 +75,12 @@ def free_name(folder: Path, name: str, path: Path | None, digest: str | None = N
     )
 
 
+def read_source(record: Path) -> Source:
+    header = read_header(record)
+    with reading_record(record):
+        return source_of(header, record)
+
+
 def plain_name(name: str) -> str:
     """A layer's or an array's name, without what cannot be in a file name on every system."""
     return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name) or "section"
@@ -70,12 +90,7 @@ def _images_under(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(files):
-            is_stray = name.startswith(".") or name.endswith(OVERLAY_SUFFIX)
-            if name.lower().endswith(SECTION_SUFFIXES) and not is_stray:
-                yield Path(parent, name)
+    return filter(is_image, files_under(folder, refuse))
 
 
 def _as_name(parts: tuple[str, ...]) -> str:

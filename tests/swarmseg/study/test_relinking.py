@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from swarmseg.cli import app
+from swarmseg.errors import InputError
+from swarmseg.jobs import drain
+from swarmseg.study.folder import Study
+from swarmseg.study.grades import Grade
+from swarmseg.study.relinking import relink_job
+from swarmseg.study.saving import save
+
+
+@pytest.fixture
+def study(write_image, result_of, tmp_path):
+    """`m1/s.png` and `m2/s.png` have the same content."""
+    for name, grey in {"a.png": 10, "b.png": 20, "m1/s.png": 30, "m2/s.png": 30}.items():
+        section = write_image(name, grey)
+        save(result_of(section), section, tmp_path / "results", name=name)
+    return Study(tmp_path / "results")
+
+
+def test_images_are_found_by_content_whatever_their_names(study, tmp_path):
+    study.grade(study.entries_of("a.png")[0], "Ada", Grade.GOOD)
+    before, new = study.listing(), (tmp_path / "images").rename(tmp_path / "new")
+    shutil.copy(new / "b.png", new / "another b.png")
+    (new / "a.png").rename(new / "m2" / "renamed.PNG")
+    shutil.copy(new / "b.png", new / "a.png")
+    (study.folder / "damaged.geojson").write_text("{")
+
+    relinked, missing = drain(relink_job(study, [new]))
+    assert not missing
+    assert relinked == {
+        "a.png": new / "m2" / "renamed.PNG",
+        **{name: new / name for name in ("b.png", "m1/s.png", "m2/s.png")},
+    }
+    assert study.listing().entries == before.entries
+    assert study.is_reviewed(before.entries[0])
+    assert study.open_image(study.load("a.png")).source.path == relinked["a.png"]
+    assert drain(relink_job(study, [new])) == ({}, {})
+
+
+def test_images_that_swapped_names_are_put_right(study, tmp_path):
+    images = tmp_path / "images"
+    for old, new in ("ac", "ba", "cb"):
+        (images / f"{old}.png").rename(images / f"{new}.png")
+    relinked, _ = drain(relink_job(study, [images]))
+    assert relinked == {"a.png": images / "b.png", "b.png": images / "a.png"}
+
+
+def test_a_mistyped_folder_is_named(study, tmp_path):
+    with pytest.raises(InputError, match="typo: there is no such folder"):
+        drain(relink_job(study, [tmp_path / "typo"]))
+
+
+def test_the_command_says_what_is_still_missing(study, tmp_path):
+    new = (tmp_path / "images").rename(tmp_path / "new")
+    (new / "b.png").unlink()
+    result = CliRunner().invoke(app, ["relink", str(study.folder), str(new)])
+    assert result.exit_code == 1
+    assert result.stdout.endswith("3 relinked, 1 still missing.\n")
+    assert result.stderr == f"b.png: still missing; it was {tmp_path / 'images' / 'b.png'}\n"
