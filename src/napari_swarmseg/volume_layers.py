@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from napari_swarmseg.sources import LayerData, VolumeOrigin, sliceable
-from napari_swarmseg.upright import Upright
 from swarmseg.geometry import Array
+from swarmseg.images.upright import Upright
 from swarmseg.images.volume import Volume
 
 _SAMPLED_PLANES = 12

@@ -9,6 +9,7 @@ from napari.utils.events import Event
 from qtpy.QtCore import QObject, Signal
 
 from napari_swarmseg.dock import Dock
+from napari_swarmseg.sources import VolumeOrigin
 from swarmseg.geometry import Array
 
 ANTHILLS = "Anthills"
@@ -74,12 +75,14 @@ class Anthills(QObject):
 
     def _write(self, points: Array, labels: Array) -> None:
         layer = self._new_layer() if self.layer is None else self.layer
+        # napari's own CSV then tells `read_anthills` how its points count the voxels.
+        upright = int(VolumeOrigin.of(self._image) is not None)
         self._is_writing = True
         try:
             layer.selected_data = set()
             layer.data = points.astype(float)
-            layer.features = {"label": labels}
-            layer.feature_defaults = {"label": labels[-1] if len(labels) else 1}
+            layer.features = {"label": labels, "upright": np.full(len(labels), upright)}
+            layer.feature_defaults = {"label": labels[-1] if len(labels) else 1, "upright": upright}
             if len(labels):
                 layer.face_color = _LABEL_COLOURS.map(labels)
             layer.visible = True

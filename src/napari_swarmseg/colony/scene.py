@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from napari_swarmseg.overlays import geometry_of, insert_unselected
 from napari_swarmseg.planes import data_position
 from napari_swarmseg.sources import VolumeOrigin, levels_of, sliceable
-from napari_swarmseg.upright import Upright
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
+from swarmseg.images.upright import Upright
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Window
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.blame import blaming
+from swarmseg.images.upright import Upright
 from swarmseg.images.volume import Volume
 from swarmseg.images.volume_writing import is_same_file
 from swarmseg.images.window import Voxel, as_voxel
@@ -94,6 +95,9 @@ def _voxel(row: Row, volume: Volume) -> Voxel:
             return voxel_at(point, volume)
         except InputError as error:
             raise row.fault(str(error)) from None
+    if _NAPARI[0] in row.cells and _is_upright(row, volume):
+        shown = _nearest(np.clip(indices, -_FARTHEST, _FARTHEST).tolist())
+        indices = Upright.of(volume).filed_voxels(shown).tolist()
     if max(map(abs, indices)) > _FARTHEST or not volume.frame.holds(voxel := _nearest(indices)):
         raise row.fault(f"the voxel {_shown(indices)} lies outside the image's {volume.shape}")
     if point and volume.spacing and volume.to_voxel(np.clip(point, -_FARTHEST, _FARTHEST)) != voxel:
@@ -112,6 +116,19 @@ def _index_columns(row: Row, volume: Volume) -> Sequence[str]:
     if volume.frame.shape[0] == 1 and not row.text("axis-2" if is_napari else "z"):
         return _NAPARI[:2] if is_napari else _VOXEL[1:]
     return _NAPARI if is_napari else _VOXEL
+
+
+def _is_upright(row: Row, volume: Volume) -> bool:
+    """Whether a point of napari's counts voxels as the viewer turned them, not as the file does."""
+    if not Upright.of(volume).is_turned:
+        return False
+    if not row.text("upright"):
+        raise row.fault(
+            "napari counts voxels as it shows them, and SwarmSeg shows this scan turned upright. "
+            'Add a column "upright": 1 if SwarmSeg opened the scan, 0 if the points are in the '
+            "file's order (z, y, x)"
+        )
+    return bool(row.whole_number("upright"))
 
 
 def _label(row: Row) -> int:

@@ -58,3 +58,12 @@ def test_what_is_unclear_is_refused(tmp_path, text, message):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_anthills(tmp_path / "a.csv", VOLUME)
+
+
+def test_napari_points_of_a_flipped_scan_must_say_how_they_count(tmp_path):
+    flipped, path = Volume(VOLUME.array, direction=np.diag([-1, -1, 1])), tmp_path / "a.csv"
+    path.write_text("index,axis-0,axis-1,axis-2,upright\n0,2,1,1.2,1.0\n1,2,1,1.2,0")
+    assert read_anthills(path, flipped)[0] == [(2, 4, 5), (2, 1, 1)]
+    path.write_text("index,axis-0,axis-1,axis-2\n0,2,1,1")
+    with pytest.raises(InputError, match="turned upright"):
+        read_anthills(path, flipped)

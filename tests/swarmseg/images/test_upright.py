@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from napari_swarmseg.upright import Upright
+from swarmseg.images.upright import Upright
 from swarmseg.images.volume import Volume
 
 TURNS = [
