@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
-from swarmseg.colony.noise import noise_of
 from swarmseg.colony.site import Site
 from swarmseg.colony.walls import REACH, Wall, best_wall, profiles_from
 from swarmseg.geometry import Array
@@ -153,7 +152,7 @@ class _Sighting:
 def _in_the_open(site: Site, rule: str) -> Levels:
     """With no wall in sight, the object is whatever looks like the anthill."""
     low, high = site.contrast_range()
-    noise = noise_of(site.read(site.around(REACH)))
+    noise = site.noise(site.around(REACH))
     contrast = max(6 * noise, (high - low) / 4)
     near, clicked = site.read(site.around(1)), site.read(site.around(0)).item()
     inside = float(np.median(near[abs(near - clicked) < contrast]))
@@ -170,9 +169,9 @@ def _views(site: Site) -> Iterator[_View]:
         steps = np.clip(np.array(frame.shape) // REACH, 1, step)
         whole = site.around(REACH * steps)
         click = np.subtract(site.anthill, whole.start) // steps
-        values = site.read(Window.between(site.anthill - click * steps, whole.stop), steps)
-        noise = min(noise, noise_of(values))  # On a coarse grid, texture passes for noise.
-        yield _View(site, step, values, click, noise)
+        window = Window.between(site.anthill - click * steps, whole.stop)
+        noise = min(noise, site.noise(window, steps))  # On a coarse grid, texture passes for noise.
+        yield _View(site, step, site.read(window, steps), click, noise)
         if whole == frame or step > max(frame.shape) / REACH:
             return
         step *= 3

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from swarmseg.colony.noise import noise_of
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
@@ -33,6 +34,10 @@ class Site:
         ):
             values[~known] = np.median(values[known]) if known.any() else 0
         return values
+
+    def noise(self, window: Window, step: ArrayLike = 1) -> float:
+        """Of the voxels as they are: what `read` fills in for NaN is flat, and would hide it."""
+        return noise_of(self.volume.read(window, step))
 
     def contrast_range(self) -> tuple[float, float]:
         """The whole image's extremes. If they are the same, that is an `InputError`."""

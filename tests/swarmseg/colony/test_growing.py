@@ -94,6 +94,12 @@ def test_ants_keep_to_their_habitat_and_off_nan():
     assert np.array_equal(grown.mask, ball() & habitat & np.isfinite(array))
 
 
+@pytest.mark.parametrize("preset", ["default", "tissue"])
+def test_an_object_in_a_sea_of_nan_is_filled(preset):
+    array = np.where(ball(), image(ball(), 20), np.nan)
+    assert score(grow(Volume(array), [CENTRE], preset=preset).mask, ball()).dice > 0.98
+
+
 @pytest.mark.parametrize("preset", ["default", "published"])
 def test_a_2d_image_gives_a_2d_mask(preset):
     disc = ball()[20]

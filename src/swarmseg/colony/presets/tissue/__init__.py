@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from swarmseg.colony.noise import noise_of
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.colony.presets.tissue.cells import Cells, bounds, joined, roughness_of, widened
 from swarmseg.colony.presets.tissue.core import Core
@@ -46,7 +45,7 @@ def survey(site: Site, parameters: GrowParameters) -> Terrain:
 def _terrain(site: Site, cells: Cells, rule: str) -> Terrain:
     core, home = Core.of(cells), cells.at(site.anthill)
     levels = _levels(site, cells, core)
-    noise = noise_of(site.read(site.around(_NOISE_RADIUS)))
+    noise = site.noise(site.around(_NOISE_RADIUS))
     main = Band.nearest(core.level, levels)
     blur = _blur(site, min(_BLUR_PER_NOISE * noise / main.gap, _MOST_BLUR))
     clicked = (denoised(site, site.around(0), blur).item() - cells.black) / core.field[home]
