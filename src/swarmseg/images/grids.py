@@ -50,4 +50,6 @@ def _in_words(volume: Volume) -> str:
     if volume.spacing and _is_placed(volume):
         sides = " × ".join(f"{side:.4g}" for side in volume.spacing)
         words += f" of {sides} mm from ({', '.join(f'{mm:.5g}' for mm in volume.origin)})"
+        axes = volume.direction.T.round(3) + 0.0
+        words += f" along {', '.join(str(tuple(axis)) for axis in axes.tolist())}"
     return words

@@ -40,3 +40,9 @@ def test_a_mask_without_geometry_needs_only_the_shape():
 def test_another_grid_is_refused(other):
     with pytest.raises(InputError, match="not on the image's grid"):
         on_grid_of(IMAGE, other)
+
+
+def test_grids_that_differ_only_in_direction_are_told_apart():
+    turned = Volume(ARRAY, (3, 2, 1), origin=(7, 8, 9), direction=np.diag([-1, -1, 1]))
+    with pytest.raises(InputError, match=r"along \(-1.0, 0.0, 0.0\)"):
+        on_grid_of(IMAGE, turned)
