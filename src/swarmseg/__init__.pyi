@@ -11,5 +11,6 @@ from .sections.parameters import LocateParameters as LocateParameters
 from .sections.pipeline import locate as locate
 from .sections.pipeline import rank_plates as rank_plates
 from .sections.results import Localization as Localization
+from .study.batch import locate_all as locate_all
 from .study.folder import Study as Study
 from .study.saving import save as save

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from swarmseg.cli.options import parameters_from, with_options_of
+from swarmseg.errors import InputError
 from swarmseg.sections.parameters import LocateParameters
 
 
@@ -23,14 +24,44 @@ def locate(
         Path, typer.Option(metavar="DIR", file_okay=False, help="The folder for the results.")
     ],
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Processes to use. Left out, one for each core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this dask.distributed scheduler's workers."),
+    ] = None,
+    replace_reviewed: Annotated[
+        bool,
+        typer.Option("--replace-reviewed", help="Replace graded and corrected results too."),
+    ] = False,
     **options: Any,
 ) -> None:
     """Locate the hippocampus in sections of mouse brain.
 
     Writes a GeoJSON file and an overlay picture for each image, and summary.csv.
+
+    Run again, it skips what is done.
     """
     parameters = parameters_from(LocateParameters, options)
 
-    from swarmseg.cli.locate_run import locate_all
+    from swarmseg.batch.engine import check_workers
+    from swarmseg.cli.locate_run import follow_batch, tell
+    from swarmseg.study.batch import locate_all_job
 
-    raise typer.Exit(locate_all(inputs, out.expanduser(), parameters, seed))
+    try:
+        check_workers(workers, scheduler)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+    job = locate_all_job(
+        inputs,
+        out,
+        parameters,
+        seed,
+        workers=workers,
+        scheduler=scheduler,
+        replace_reviewed=replace_reviewed,
+        notify=tell,
+    )
+    raise typer.Exit(follow_batch(job, out.expanduser()))

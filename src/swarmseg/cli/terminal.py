@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +12,8 @@ import typer
 from rich import progress
 from rich.console import Console
 
+from swarmseg.batch.attempts import COMPILING
+from swarmseg.batch.attempts import is_interrupt as is_interrupt
 from swarmseg.compiling import on_compiling
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job
@@ -46,43 +48,41 @@ def silence_decoders() -> None:
         logging.getLogger(decoder).setLevel(logging.CRITICAL)
 
 
-def is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl+C during a numba kernel arrives wrapped in SystemErrors."""
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
-
-
 class Bar:
     """The progress of a number of jobs that run one after another."""
 
     def __init__(self, display: progress.Progress, count: int) -> None:
+        self.explain_the_pause = cache(lambda: say(f"{COMPILING}.", is_error=True))
         self._display = display
         self._task = display.add_task("", total=count, position="")
         self._count = count
 
     def follow(self, job: Job[Result], index: int) -> Result:
         """Run the job with this index, counted from 0, to its end."""
-        while True:
-            try:
-                state = next(job)
-            except StopIteration as end:
-                return end.value
-            self._display.update(
-                self._task,
-                description=state.stage,
-                completed=index + state.fraction,
-                position=f"{index + 1}/{self._count}",
-            )
+        with closing(job):
+            while True:
+                try:
+                    state = next(job)
+                except StopIteration as end:
+                    return end.value
+                if state.stage == COMPILING:  # In another process.
+                    self.explain_the_pause()
+                self._display.update(
+                    self._task,
+                    description=state.stage,
+                    completed=index + state.fraction,
+                    position=f"{index + 1}/{self._count}" if self._count > 1 else "",
+                )
 
 
 @contextmanager
-def progress_bar(count: int) -> Iterator[Bar]:
+def progress_bar(count: int, *, shows_time: bool = True) -> Iterator[Bar]:
+    """`shows_time` is false for a job that tells its own time left."""
     console = Console(stderr=True, soft_wrap=True)
     display = progress.Progress(
         progress.BarColumn(),
         progress.TextColumn("{task.fields[position]}"),
-        progress.TimeRemainingColumn(),
+        *[progress.TimeRemainingColumn()] if shows_time else [],
         progress.TextColumn("{task.description}", markup=False),
         console=console,
         transient=True,
@@ -90,9 +90,6 @@ def progress_bar(count: int) -> Iterator[Bar]:
         # Lines that are piped elsewhere must not be moved to the terminal.
         redirect_stdout=sys.stdout.isatty(),
     )
-    with display, on_compiling(cache(_explain_the_pause)):
-        yield Bar(display, count)
-
-
-def _explain_the_pause() -> None:
-    say("Compiling for this computer. Only the first run has to wait.", is_error=True)
+    bar = Bar(display, count)
+    with display, on_compiling(bar.explain_the_pause):
+        yield bar

@@ -1,11 +1,14 @@
 """A results folder is the study. The commands and the docks all read and write it through this."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 from filelock import FileLock
 
@@ -17,9 +20,19 @@ from swarmseg.sections.results import Correction, Fit, Localization, Status
 from swarmseg.study.entries import Entry, read_entries
 from swarmseg.study.geojson import read_geojson, result_id, write_geojson
 from swarmseg.study.grades import Grade, Gradebook, Judgement, checked_name, now
-from swarmseg.study.names import OVERLAY_SUFFIX, RECORD_SUFFIX, free_name, names_under, read_source
+from swarmseg.study.names import (
+    OVERLAY_SUFFIX,
+    RECORD_SUFFIX,
+    free_name,
+    is_damaged,
+    names_under,
+    read_source,
+)
 from swarmseg.study.overlay import overlay_png
 from swarmseg.study.summary import read_summary, update_summary
+
+_DRAFTS = f".{'[0-9a-f]' * 32}.part"
+_DRAFT_LIFE_S = 5
 
 
 class ReviewedError(InputError):
@@ -48,6 +61,15 @@ class Study:
         """Make the folder, and refuse it if saving would overwrite someone else's summary.csv."""
         self.folder.mkdir(parents=True, exist_ok=True)
         read_summary(self.folder)
+
+    def sweep_drafts(self) -> None:
+        """Delete the half-written files that a kill has left, but none that is being written."""
+        drafts = list(self.folder.rglob(_DRAFTS))
+        with self._lock:
+            for draft in drafts:
+                with suppress(OSError):
+                    if time.time() - draft.stat().st_mtime > _DRAFT_LIFE_S:
+                        draft.unlink()
 
     def record(self, name: str) -> Path:
         return self.folder / f"{name}{RECORD_SUFFIX}"
@@ -96,6 +118,12 @@ class Study:
     def is_reviewed(self, entry: Entry) -> bool:
         return entry.corrected_by is not None or bool(self.grades.of(entry))
 
+    def protect(self, entries: Iterable[Entry]) -> None:
+        """Raise a `ReviewedError` if one of them was graded or corrected."""
+        for entry in filter(self.is_reviewed, entries):
+            what = "corrected" if entry.corrected_by else "graded"
+            raise ReviewedError(f"{entry.name}: its earlier result was {what}, and is kept")
+
     def store(
         self,
         localization: Localization,
@@ -108,12 +136,15 @@ class Study:
 
         A section whose automatic lines come out as before keeps its grades and its correction.
         If a reviewed one would change, that is a `ReviewedError`, or with `replace_reviewed` the
-        earlier lines stay in the history.
+        earlier lines stay in the history. So does a damaged record, which may hold a correction.
         """
         source = localization.source
         with self._lock:
             name = free_name(self.folder, name, source.path, source.digest)
-            if self.record(name).exists():
+            if is_damaged(self.record(name)):
+                aside = f"{Path(name).name[:40]}.{uuid4().hex[:8]}.damaged"
+                write_atomically(self.folder / "history" / aside, self.record(name).read_bytes())
+            elif self.record(name).exists():
                 localization = self._succeed(name, localization, replace_reviewed)
             # The record comes last, since it is what says that the image is done.
             if not any(fit.correction for fit in localization.fits):
@@ -174,8 +205,7 @@ class Study:
                 fits[index] = old.fits[index] if old.fits[index].correction else fits[index]
             elif self.is_reviewed(entry):
                 if not replace_reviewed:
-                    what = "corrected" if entry.corrected_by else "graded"
-                    raise ReviewedError(f"{name}: its earlier result was {what}, and is kept")
+                    self.protect([entry])
                 self._keep(old, entry)
         return replace(new, fits=tuple(fits))
 

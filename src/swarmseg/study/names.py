@@ -1,5 +1,6 @@
 """Which files are a study's images, and the name under which each one's results are filed."""
 
+import json
 import os
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES
 from swarmseg.images.source import Source
-from swarmseg.study.geojson import read_geojson, read_header, reading_record, source_of
+from swarmseg.study.geojson import read_header, reading_record, source_of
 
 RECORD_SUFFIX = ".geojson"
 OVERLAY_SUFFIX = ".overlay.png"
@@ -81,6 +82,19 @@ def read_source(record: Path) -> Source:
         return source_of(header, record)
 
 
+def is_damaged(record: Path) -> bool:
+    """Whether it is a record of ours that was cut off or garbled, as by a copy that failed."""
+    try:
+        content = record.read_bytes()
+    except OSError:
+        return False
+    try:
+        json.loads(content)
+    except ValueError:
+        return b'"swarmseg"' in content[:64] or not content.strip(b"\0")
+    return False
+
+
 def plain_name(name: str) -> str:
     """A layer's or an array's name, without what cannot be in a file name on every system."""
     return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name) or "section"
@@ -110,8 +124,8 @@ def _may_replace(record: Path, path: Path | None, digest: str | None) -> bool:
     if not record.exists():
         return True
     try:
-        source = read_geojson(record).source
+        source = read_source(record)
     except InputError:
-        return False
+        return is_damaged(record)
     is_same_file = path and source.path and path.resolve() == source.path.resolve()
     return bool(is_same_file) or source.digest == digest

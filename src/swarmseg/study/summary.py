@@ -29,6 +29,12 @@ def read_summary(folder: Path) -> tuple[list[str], list[Cells]]:
     return titles, [dict(row.cells) for row in rows]
 
 
+def unlisted(folder: Path, names: Iterable[str]) -> list[str]:
+    """Those of the names that have no result in the summary."""
+    listed = {row["file"] for row in read_summary(folder)[1] if row["status"] != Status.FAILED}
+    return [name for name in names if _cell(name) not in listed]
+
+
 def update_summary(folder: Path, entries: Iterable[Entry], failures: Mapping[str, str]) -> None:
     """Replace these images' rows. Other images' rows stay, and so do columns that the user added.
 

@@ -49,7 +49,7 @@ def test_bad_files_get_a_line_each_and_the_others_go_on(sample, tmp_path):
     for _ in range(2):
         result = run(images, tmp_path / "absent.tif", "--out", out)
         assert result.exit_code == 1
-        complaints = [line for line in result.stderr.splitlines() if "Compiling" not in line]
+        complaints = sorted(line for line in result.stderr.splitlines() if "Compiling" not in line)
         assert len(complaints) == 2
         assert complaints[0].startswith("[bold]cut.jpg: the file is damaged or cut off")
         assert complaints[1] == "absent.tif: No such file or directory"
@@ -89,6 +89,6 @@ def test_ctrl_c_in_a_kernel_is_told_from_a_fault(
     def fail_as_numba_does(*arguments, **options):
         raise SystemError("returned a result with an exception set") from cause
 
-    monkeypatch.setattr("swarmseg.cli.locate_run.locate_job", fail_as_numba_does)
+    monkeypatch.setattr("swarmseg.study.batch.locate_job", fail_as_numba_does)
     assert run(sample, "--out", tmp_path).exit_code == exit_code
     assert len(read_summary(tmp_path)[1]) == rows
