@@ -22,6 +22,11 @@ from swarmseg.jobs import Progress
 
 STEPS_A_SECOND = (2, 5, 15, 40, 100, None)
 """The speeds on offer. None is full speed."""
+MAIN_BUTTON = (
+    "QPushButton { font-weight: bold; padding: 6px }"
+    "QPushButton:enabled { background: #1668c9; color: white }"
+    "QPushButton:enabled:hover { background: #2a7de0 }"
+)
 
 
 def button(text: str, tooltip: str, action: Callable[[], object]) -> QPushButton:
@@ -110,11 +115,7 @@ class RunBar(QWidget):
         self._ready = True
         self._run = run
         self.run = button(verb, tooltip, run)
-        self.run.setStyleSheet(
-            "QPushButton { font-weight: bold; padding: 6px }"
-            "QPushButton:enabled { background: #1668c9; color: white }"
-            "QPushButton:enabled:hover { background: #2a7de0 }"
-        )
+        self.run.setStyleSheet(MAIN_BUTTON)
         self.pause = button("Pause", "Hold the run, or let it go on.", self._toggle_pause)
         self.step = button("Step", "Take one step and pause.", self._take_step)
         self.stop = button("Stop", "Give up this run.", runner.stop)

@@ -1,16 +1,17 @@
 """The Localize dock: fit the hippocampus, watch the swarm, and save the result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from napari.layers import Layer
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QCheckBox, QFileDialog
+from qtpy.QtWidgets import QCheckBox, QFileDialog, QMessageBox
 
 from napari_swarmseg.controls import SpeedControl, button, row, seed_box
+from napari_swarmseg.dock import open_dock
 from napari_swarmseg.form import Fold
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.plot import CurvePlot
@@ -49,6 +50,8 @@ class Outcome:
     plane: Plane
     section: "Section"
     localization: Localization
+    folder: Path | None = None
+    """Where it was last saved."""
 
 
 class LocalizeDock(SectionDock):
@@ -61,6 +64,7 @@ class LocalizeDock(SectionDock):
 
         self.zoom = button("Zoom to result", "Fill the canvas with the hippocampus.", self._zoom)
         self.save = button("Save…", "Write the result into a folder.", self._ask_for_folder)
+        self.grade = button("Grade…", "Save the result, then grade or correct it.", self._grade)
         self.plot = CurvePlot("iteration", "The swarm's fitness appears here")
         self.speed = SpeedControl(self.runner)
         self.parts = {part: QCheckBox(part) for part in SWARM_PARTS}
@@ -70,7 +74,7 @@ class LocalizeDock(SectionDock):
         self.form.add_row("Seed", self.seed)
         self.options = Fold("Options", self.form)
         for widget in (
-            row(self.zoom, self.save),
+            row(self.zoom, self.save, self.grade),
             self.given_row,
             self.plot,
             self.speed,
@@ -108,13 +112,42 @@ class LocalizeDock(SectionDock):
             self.bar.message.say(_verdict(self.outcome.localization))
         self._update_buttons()
 
-    def save_to(self, folder: Path) -> None:
-        assert self.outcome
+    def save_to(self, folder: Path, *, then_grade: bool = False) -> None:
+        outcome = self.outcome
+        assert outcome
         self._folder = str(folder)
         self.subject = None  # A save goes through even if its image is removed.
-        verdict = _verdict(self.outcome.localization)
-        saving = _saving(self.outcome, folder)
-        self.runner.start(saving, lambda saved: self.bar.message.say(f"{verdict}\n{saved}"))
+        verdict, layer = _verdict(outcome.localization), outcome.plane.layer
+
+        def finish(name: str | None) -> None:
+            if name is None:
+                if self._may_replace_reviewed():
+                    self.runner.start(_saving(outcome, folder, replace_reviewed=True), finish)
+                else:
+                    self.bar.message.say(f"{verdict}\nNot saved: the earlier result is kept.")
+                return
+            self.bar.message.say(f"{verdict}\nSaved {name}.geojson and its overlay in {folder}")
+            if layer in self._outcomes:
+                self._outcomes[layer] = replace(outcome, folder=folder)
+            if then_grade:
+                open_dock(self.viewer, "Grade").open_study(folder, name, outcome.section)
+
+        self.runner.start(_saving(outcome, folder, replace_reviewed=False), finish)
+
+    def _may_replace_reviewed(self) -> bool:
+        yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+        question = (
+            "This folder has another result for this image, which was graded or corrected. "
+            "Replace it?\n\nIt stays in the study's history, but its grades no longer count."
+        )
+        return bool(QMessageBox.question(self, "Replace?", question, yes | no, no) == yes)
+
+    def _grade(self) -> None:
+        assert self.outcome
+        if self.outcome.folder:
+            self.save_to(self.outcome.folder, then_grade=True)
+        else:
+            self._ask_for_folder(then_grade=True)
 
     def _draw(self, snapshot: Progress) -> None:
         if self._fitting is None:
@@ -150,6 +183,7 @@ class LocalizeDock(SectionDock):
     def _update_buttons(self) -> None:
         outcome = None if self.runner.running else self.outcome
         self.save.setEnabled(outcome is not None)
+        self.grade.setEnabled(outcome is not None)
         self.zoom.setEnabled(bool(outcome and outcome.localization.lines))
 
     def _zoom(self) -> None:
@@ -157,9 +191,9 @@ class LocalizeDock(SectionDock):
         box = Box.around(np.concatenate([line.points for line in self.outcome.localization.lines]))
         self.outcome.plane.zoom_to(box.grown(0.2 * max(box.width, box.height)))
 
-    def _ask_for_folder(self) -> None:
+    def _ask_for_folder(self, *, then_grade: bool = False) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Save into a folder", self._folder):
-            self.save_to(Path(folder))
+            self.save_to(Path(folder), then_grade=then_grade)
 
 
 class _FitnessLog:
@@ -189,12 +223,20 @@ def _locating(
     return Outcome(plane, section, (yield from locate_job(section, parameters, seed=seed)))
 
 
-def _saving(outcome: Outcome, folder: Path) -> Job[str]:
+def _saving(outcome: Outcome, folder: Path, *, replace_reviewed: bool) -> Job[str | None]:
+    """The name that the result is filed under, or None if a reviewed one is in the way."""
     yield Progress("Saving", 0.5)
+    from swarmseg.study.folder import ReviewedError, Study
+    from swarmseg.study.names import RECORD_SUFFIX
     from swarmseg.study.saving import save
 
-    record = save(outcome.localization, outcome.section, folder)
-    return f"Saved {record.name} and its overlay in {folder}"
+    try:
+        record = save(
+            outcome.localization, outcome.section, folder, replace_reviewed=replace_reviewed
+        )
+    except ReviewedError:
+        return None
+    return record.relative_to(Study(folder).folder).as_posix().removesuffix(RECORD_SUFFIX)
 
 
 def _verdict(localization: Localization) -> str:

@@ -9,6 +9,12 @@ contributions:
     - id: napari-swarmseg.localize
       title: Locate the hippocampus in a section
       python_name: napari_swarmseg.localize:LocalizeDock
+    - id: napari-swarmseg.batch
+      title: Locate the hippocampus in folders of sections
+      python_name: napari_swarmseg.batch:BatchDock
+    - id: napari-swarmseg.grade
+      title: Grade and correct the fits of a study
+      python_name: napari_swarmseg.grade.dock:GradeDock
     - id: napari-swarmseg.colony
       title: Grow a mask from a click
       python_name: napari_swarmseg.colony.dock:ColonyDock
@@ -42,6 +48,12 @@ contributions:
       tabify: true
     - command: napari-swarmseg.reference_slice
       display_name: Reference slice
+      tabify: true
+    - command: napari-swarmseg.batch
+      display_name: Batch
+      tabify: true
+    - command: napari-swarmseg.grade
+      display_name: Grade
       tabify: true
     - command: napari-swarmseg.colony
       display_name: Colony

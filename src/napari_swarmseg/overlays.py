@@ -19,6 +19,8 @@ from swarmseg.geometry import Array
 _GEOMETRY = ("units", "scale", "translate", "rotate", "shear", "affine")
 """Units come first: napari slices a layer in its old units until its scale is set."""
 _KEY = "swarmseg overlay"
+FOR_DISPLAY = "swarmseg display"
+"""In the metadata of a picture that a dock shows, and that no dock is to work on."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Overlays(QObject):
             emitter.disconnect(self._on_change)
 
     def owns(self, layer: Layer) -> bool:
-        return any(layer is overlay for overlay, _ in self._tagged())
+        return FOR_DISPLAY in layer.metadata or any(layer is each for each, _ in self._tagged())
 
     def find(self, source: Layer, role: str) -> Layer | None:
         key = role, source.unique_id

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from swarmseg.geometry import Array, Box, affine, transform
-from swarmseg.images.section import Section
+from swarmseg.images.section import Patch, Section
 from swarmseg.sections.results import Fit, Localization
 from swarmseg.sections.stain import read_stain
 from swarmseg.study.colours import LAYER_COLOURS
@@ -27,7 +27,7 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
     panels = [_whole_image(localization, section)]
     for number, fit in enumerate(localization.fits, 1):
         if fit.lines:
-            panel, _ = _panel(localization, section, _zoom(fit))
+            panel, _ = _panel(localization, section, surroundings(fit))
             prefix = f"Section {number}: " if len(localization.fits) > 1 else ""
             _caption(panel, prefix + fit_in_words(fit))
             _legend(panel)
@@ -66,7 +66,7 @@ def _whole_image(localization: Localization, section: Section) -> Image.Image:
     return panel
 
 
-def _zoom(fit: Fit) -> Box:
+def surroundings(fit: Fit) -> Box:
     """The lines and their surroundings, in the panel's proportions."""
     around = Box.around(np.concatenate([line.points for line in fit.lines]))
     half = np.array([_WIDTH, _HEIGHT]) / 2
@@ -81,14 +81,12 @@ def _panel(localization: Localization, section: Section, box: Box) -> tuple[Imag
         # A big JPEG is already decoded at 1/8 size. A softer picture saves decoding it again.
         step = max(step, 8)
     box = section.box if box.clipped(section.box).is_empty else box
-    if section.is_rgb and localization.parameters.channel is None:
-        patch = section.read(box, step)
-    else:
-        patch = read_stain(section, localization.parameters.channel, box, step)
+    patch = read_as_fitted(localization, section, box, step)
     extent = np.array([patch.box.width, patch.box.height])
     size = np.maximum(np.rint(extent * min([_WIDTH, _HEIGHT] / extent)), 1).astype(int)
     corner = ([_WIDTH, _HEIGHT] - size) // 2
-    picture = _stretched(patch.pixels).resize(size.tolist(), Image.Resampling.BICUBIC)
+    picture = stretched(patch.pixels, display_limits(patch.pixels))
+    picture = picture.resize(size.tolist(), Image.Resampling.BICUBIC)
 
     to_picture = affine(np.diag(size / extent), patch.box[:2])
     for layer, colour in LAYER_COLOURS.items():
@@ -100,8 +98,20 @@ def _panel(localization: Localization, section: Section, box: Box) -> tuple[Imag
     return panel, affine(np.eye(2), target=corner) @ to_picture
 
 
-def _stretched(pixels: Array) -> Image.Image:
+def read_as_fitted(localization: Localization, section: Section, box: Box, step: float) -> Patch:
+    """The colours of a photograph, or else the channel in which the layers were sought."""
+    if section.is_rgb and localization.parameters.channel is None:
+        return section.read(box, step)
+    return read_stain(section, localization.parameters.channel, box, step)
+
+
+def display_limits(pixels: Array) -> tuple[float, float]:
     low, high = np.percentile(pixels[::2, ::2], [0.2, 99.8])
+    return float(low), float(high)
+
+
+def stretched(pixels: Array, limits: tuple[float, float]) -> Image.Image:
+    low, high = limits
     shares = np.clip((pixels - low) / ((high - low) or 1), 0, 1)
     return Image.fromarray((shares * 255).astype(np.uint8)).convert("RGB")
 

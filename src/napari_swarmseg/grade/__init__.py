@@ -1,0 +1,1 @@
+"""The Grade dock: judge the fits of a study by eye, and correct them."""

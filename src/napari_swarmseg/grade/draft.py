@@ -1,0 +1,104 @@
+"""A correction in the making. Points are (x, y) in the section's pixels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from swarmseg.geometry import Array, arc_lengths
+from swarmseg.sections.results import CentreLine, Fit
+
+_MOST_HANDLES = 12
+"""On the longest line. The others have them as far apart."""
+_POINTS_A_SPAN = 8
+DRAGGED, TRACED, DELETED = "dragged", "traced", "deleted a line"
+NO_HIPPOCAMPUS, AUTOMATIC = "no hippocampus", "automatic"
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Each change gives a new draft, so undoing is keeping the old one."""
+
+    fit: Fit
+    handles: tuple[Array, ...]
+    """For each line, which of its points can be dragged."""
+    changes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, fit: Fit, *changes: str) -> "Draft":
+        along = [arc_lengths(line.points) for line in fit.lines]
+        spacing = max((each[-1] for each in along), default=0) / (_MOST_HANDLES - 1) or 1
+        return cls(fit, tuple(_spread(each, spacing) for each in along), changes)
+
+    @property
+    def how(self) -> str:
+        return ", ".join(dict.fromkeys(self.changes))
+
+    @property
+    def handle_points(self) -> Array:
+        own = (line.points[each] for line, each in zip(self.fit.lines, self.handles, strict=True))
+        return np.concatenate([np.empty((0, 2)), *own])
+
+    def handle_near(self, point: Array, reach: float) -> tuple[int, int] | None:
+        """The line, and which of its handles."""
+        distances = np.hypot(*(self.handle_points - point).T)
+        if distances.min(initial=np.inf) > reach:
+            return None
+        pairs = [(line, at) for line, each in enumerate(self.handles) for at in range(len(each))]
+        return pairs[distances.argmin()]
+
+    def line_near(self, point: Array, reach: float) -> int | None:
+        distances = [_distance(line.points, point) for line in self.fit.lines]
+        return int(np.argmin(distances)) if min(distances, default=np.inf) <= reach else None
+
+    def dragged(self, line: int, handle: int, to: Array) -> "Draft":
+        """The line follows as far as the next handles. Beyond them it stays exactly as it was."""
+        lines, handles = list(self.fit.lines), self.handles[line]
+        points = lines[line].points
+        nearness = np.interp(np.arange(len(points)), handles, np.arange(len(handles)) == handle)
+        # An end pulls its span straight, and a handle within the line makes a smooth bend.
+        is_end = handle in (0, len(handles) - 1)
+        share = nearness if is_end else np.sin(nearness * np.pi / 2) ** 2
+        moved = points + np.outer(share, to - points[handles[handle]])
+        lines[line] = replace(lines[line], points=moved)
+        return self._with(lines, list(self.handles), DRAGGED)
+
+    def traced(self, layer: str, part: str, clicks: Array) -> "Draft":
+        """With a smooth line through at least two points, which become its handles."""
+        line = CentreLine(layer, _curve_through(clicks), part)
+        handles = np.arange(len(clicks)) * _POINTS_A_SPAN
+        return self._with([*self.fit.lines, line], [*self.handles, handles], TRACED)
+
+    def without(self, line: int) -> "Draft":
+        lines, handles = list(self.fit.lines), list(self.handles)
+        del lines[line], handles[line]
+        return self._with(lines, handles, DELETED)
+
+    def emptied(self) -> "Draft":
+        return Draft(replace(self.fit, lines=()), (), (NO_HIPPOCAMPUS,))
+
+    def _with(self, lines: list[CentreLine], handles: list[Array], change: str) -> "Draft":
+        earlier = (each for each in self.changes if each not in (NO_HIPPOCAMPUS, AUTOMATIC))
+        return Draft(replace(self.fit, lines=tuple(lines)), tuple(handles), (*earlier, change))
+
+
+def _spread(along: Array, spacing: float) -> Array:
+    wanted = np.linspace(0, along[-1], max(3, round(along[-1] / spacing) + 1))[1:-1]
+    return np.unique([0, *abs(along - wanted[:, None]).argmin(axis=1), len(along) - 1])
+
+
+def _distance(line: Array, point: Array) -> float:
+    starts, spans = line[:-1], np.diff(line, axis=0)
+    shares = ((point - starts) * spans).sum(axis=1) / np.maximum((spans**2).sum(axis=1), 1e-12)
+    return float(np.hypot(*(starts + shares.clip(0, 1)[:, None] * spans - point).T).min())
+
+
+def _curve_through(clicks: Array) -> Array:
+    """Cubic spans whose tangents scale with their own length, so uneven clicks make no loops."""
+    chords = np.diff(clicks, axis=0)
+    lengths = np.maximum(np.hypot(*chords.T), 1e-12)[:, None]
+    headings = np.pad(chords / lengths, ((1, 1), (0, 0)), mode="edge")
+    slopes = (headings[:-1] + headings[1:]) / 2
+    t = np.linspace(0, 1, _POINTS_A_SPAN, endpoint=False)[:, None, None]
+    bends = t * (1 - t) * lengths * ((1 - t) * slopes[:-1] - t * slopes[1:])
+    spans = clicks[:-1] + t**2 * (3 - 2 * t) * chords + bends
+    return np.concatenate([*spans.swapaxes(0, 1), clicks[-1:]])

@@ -1,0 +1,63 @@
+"""The running tally: the paper's table 3, and how well the graders agree."""
+
+from html import escape
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QWidget
+
+from napari_swarmseg.controls import Message
+from napari_swarmseg.errands import Errands
+from napari_swarmseg.form import Fold
+from napari_swarmseg.grade.sitting import Sitting
+from swarmseg.study.tally import HOW_SETTLED, ROWS, Agreement, Table, Tally
+
+
+class TallyPanel(Fold):
+    """It is counted only while it is unfolded."""
+
+    def __init__(self, parent: QWidget) -> None:
+        self.text = Message()
+        self.text.setTextFormat(Qt.TextFormat.RichText)
+        super().__init__("Tally", self.text, f"Counts, shares and 95% intervals. {HOW_SETTLED}")
+        self._errands = Errands(parent)
+        self._sitting: Sitting | None = None
+        self.heading.toggled.connect(self.count)
+
+    def offer(self, sitting: Sitting | None) -> None:
+        """None hides the tally."""
+        self._sitting = sitting
+        self.setVisible(sitting is not None)
+
+    def count(self) -> None:
+        sitting = self._sitting
+        if sitting and self.heading.isChecked():
+            entries, grades = list(sitting.entries.values()), sitting.study.grades
+            grader = sitting.selection.grader
+            self._errands.do(
+                "tally", lambda: as_html(Tally(entries, grades), grader), self.text.say
+            )
+
+
+def as_html(tally: Tally, grader: str) -> str:
+    if not tally.graders:
+        return "Nothing is graded yet."
+    columns = {"Automatic fits": tally.table()}
+    if len(tally.graders) > 1:
+        columns["By you"] = tally.table(grader)
+    tables = [_table(columns)]
+    if (corrected := tally.table(corrected=True)).total:
+        tables.append(_table({"Corrected fits": corrected}))
+    return "".join(tables) + "".join(map(_agreement, tally.agreements))
+
+
+def _table(columns: dict[str, Table]) -> str:
+    rows = [["", *(f"<b>{title}: {table.total:,}</b>" for title, table in columns.items())]]
+    rows += [[title, *(str(table.rows[title]) for table in columns.values())] for title in ROWS]
+    cells = "".join(f"<tr><td>{'</td><td>'.join(each)}</td></tr>" for each in rows)
+    return f'<table width="100%" style="font-size: 11px">{cells}</table>'
+
+
+def _agreement(pair: Agreement) -> str:
+    kappa = "undefined" if pair.kappa is None else f"{pair.kappa:.2f}"
+    names = escape(f"{pair.first} and {pair.second}")
+    return f"<div>{names}: κ {kappa}, alike on {pair.alike:,} of {pair.n:,}</div>"

@@ -1,0 +1,53 @@
+"""What the dock says about the present fit."""
+
+from napari_swarmseg.grade.sitting import Sitting
+from swarmseg.study.entries import Entry
+from swarmseg.study.grades import Grade, Judgement
+
+
+def title(entry: Entry) -> str:
+    return f"{entry.name}, section {entry.section}" if entry.sections > 1 else entry.name
+
+
+def heading(sitting: Sitting) -> str:
+    if sitting.entry is None:
+        return f"None of the {len(sitting.entries):,} fits passes the filters."
+    return f"{sitting.position + 1:,} of {len(sitting.queue):,}: {title(sitting.entry)}"
+
+
+def facts(sitting: Sitting, has_lines: bool) -> str:
+    entry, selection = sitting.entry, sitting.selection
+    if entry is None:
+        return f"To see those that you have graded, change “{selection.graded}”."
+    if selection.is_blind:
+        said = [] if has_lines else ["Nothing is traced on this section."]
+    elif entry.corrected_by:
+        said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else ': no hippocampus.'}"]
+    else:
+        plate = "" if entry.plate is None else f", plate {entry.plate}"
+        status = entry.status.replace("_", " ").capitalize()
+        said = [f"{status}{plate}, confidence {entry.confidence:.2f}, {entry.method} method."]
+    return " ".join([*said, *map(_opinion, selection.of_others(entry, sitting.study.grades))])
+
+
+def graded(entry: Entry, grade: Grade, left: int | None) -> str:
+    """`left` is given at the end of the queue."""
+    said = f"{grade.capitalize()}: {title(entry)}"
+    return said if left is None else f"{said}\n{at_the_end(left)}"
+
+
+def at_the_end(left: int) -> str:
+    return "That was the last one. " + (f"You skipped {left:,}." if left else "All are graded.")
+
+
+def opened(sitting: Sitting) -> str:
+    count, unreadable = len(sitting.entries), sitting.unreadable
+    said = f"{count:,} {'fit' if count == 1 else 'fits'} in this study."
+    if unreadable:
+        said += f" {len(unreadable):,} of its files cannot be read, such as {unreadable[0]}"
+    return said
+
+
+def _opinion(judgement: Judgement) -> str:
+    grade = judgement.grade.capitalize() if judgement.grade else "no grade"
+    return f"{judgement.grader}: {grade}" + (f" (“{judgement.note}”)." if judgement.note else ".")
