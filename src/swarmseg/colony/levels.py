@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from swarmseg.colony.site import Site
-from swarmseg.colony.walls import REACH, Wall, best_wall, profiles_from
+from swarmseg.colony.walls import REACH, Wall, best_wall, innermost, profiles_from
 from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel, Window, as_voxel
 
@@ -55,9 +55,9 @@ def find_levels(site: Site, rule: str) -> Levels:
     """Search ever farther from the anthill, on ever fewer voxels."""
     best: _Sighting | None = None
     for view in _views(site):
-        for sighting in view.sightings(rule):
-            if best is None or sighting.quality > best.quality:
-                best = sighting
+        if seen := [*([best] if best else []), *view.sightings(rule)]:
+            qualities, heights = np.transpose([(s.quality, s.rough.contrast) for s in seen])
+            best = seen[innermost(qualities, heights)]
         if best and best.quality >= _CONVINCING:
             break
     return best.levels() if best and best.quality > _FAINTEST else _in_the_open(site, rule)

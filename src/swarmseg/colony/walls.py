@@ -21,6 +21,10 @@ _LEAST_TOLERANCE = 2.5
 """In standard deviations of the noise."""
 _SMOOTHEST = 0.15
 """Roughness below this share of the tolerance makes a wall no better."""
+_CLEAR = 0.6
+"""The quality of a wall that surely encloses an object, whatever lies farther out."""
+_SAME_WALL = 3.0
+"""Walls whose heights differ by less than this factor may be one."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,12 @@ def best_wall(profiles: Array, noise: float, blur: float, nearest: int) -> Wall 
     return found
 
 
+def innermost(qualities: Array, heights: Array) -> int:
+    """The best wall, but not one behind a clear and far lower one, as an organ's is to a lesion."""
+    lowest = heights[qualities >= _CLEAR].min(initial=np.inf)
+    return int(np.where(heights <= _SAME_WALL * lowest, qualities, 0).argmax())
+
+
 def _best_around(
     profiles: Array, inside: float, noise: float, blur: float, nearest: int
 ) -> Wall | None:
@@ -76,7 +86,7 @@ def _best_around(
     samples = np.cumsum(~np.isnan(profiles), axis=1)[rays, last_inside].sum(axis=1)
     roughness = np.maximum(np.sqrt(squares / samples), noise) / tolerances[:, 0]
     quality = steepness.mean(axis=1) * halfway * _SMOOTHEST / np.hypot(roughness, _SMOOTHEST)
-    best = int(quality.argmax())
+    best = innermost(quality, tolerances[:, 0])
     if not quality[best] > 0:
         return None
 

@@ -70,3 +70,10 @@ def test_tiny_images_give_an_answer(shape):
 def test_noise_is_measured_through_edges_and_slopes():
     array = np.random.default_rng(0).normal(600 * (RADIUS < 15) + 9 * X, 20)
     assert noise_of(array) == pytest.approx(20, rel=0.05)
+
+
+def test_a_lesion_is_not_passed_over_for_the_far_higher_wall_of_its_organ():
+    radii = np.linalg.norm(np.indices((50, 50, 50)) - 25, axis=0)
+    array = np.select([radii < 8, radii < 20], [140, 100], -900)
+    noisy = array + np.random.default_rng(0).normal(0, 10, array.shape)
+    assert score(grow(Volume(noisy), [(25, 25, 25)]).mask, radii < 8).dice > 0.98
