@@ -1,3 +1,4 @@
+from .allen.download import download_allen as download_allen
 from .colony.growing import grow as grow
 from .colony.parameters import GrowParameters as GrowParameters
 from .colony.results import Growth as Growth
@@ -7,10 +8,14 @@ from .images.section import Section as Section
 from .images.volume import Volume as Volume
 from .images.volume_reading import read_volume as read_volume
 from .images.volume_writing import write_volume as write_volume
+from .sections.measuring.parameters import MeasureParameters as MeasureParameters
+from .sections.measuring.pipeline import measure_section as measure_section
 from .sections.parameters import LocateParameters as LocateParameters
 from .sections.pipeline import locate as locate
 from .sections.pipeline import rank_plates as rank_plates
 from .sections.results import Localization as Localization
 from .study.batch import locate_all as locate_all
+from .study.exports import export as export
 from .study.folder import Study as Study
+from .study.report import report as report
 from .study.saving import save as save

@@ -4,9 +4,12 @@ from typing import Annotated
 
 import typer
 
+from swarmseg.cli.allen import allen
+from swarmseg.cli.export import export
 from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
 from swarmseg.cli.relink import relink
+from swarmseg.cli.report import report
 
 app = typer.Typer(
     add_completion=False,
@@ -16,6 +19,9 @@ app = typer.Typer(
 )
 app.command(no_args_is_help=True)(locate)
 app.command(no_args_is_help=True)(relink)
+app.command(no_args_is_help=True)(report)
+app.command(no_args_is_help=True)(export)
+app.command(no_args_is_help=True)(allen)
 app.command(no_args_is_help=True)(grow)
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
@@ -13,6 +14,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.levels import ALPHA, GREY, RGB, Level, StoredImage
+from swarmseg.images.stamp import stamped_pixel_size
 
 # A smaller JPEG is always decoded in full, so that it reads exactly like an array of its pixels.
 _DRAFT_FROM_PIXELS = 2**23
@@ -22,12 +24,13 @@ _OPENING = threading.Lock()
 
 def open_jpeg(path: Path) -> StoredImage:
     """A big JPEG is a pyramid for free: its decoder can stop at 1/2, 1/4 or 1/8 of the size."""
-    with _open(path) as image:
+    with open_picture(path) as image:
         (width, height), orientation = image.size, _orientation(image)
         mode, channels = ("L", GREY) if image.mode == "L" else ("RGB", RGB)
+        pixel_size = stamped_pixel_size(image)
 
     def decode(factor: int) -> Array:
-        with _open(path) as image:
+        with open_picture(path) as image:
             drafted = image.draft(None, (width // factor, height // factor))
             # A lossless JPEG has no drafts.
             return _to_array(image if drafted else image.reduce(factor), mode)
@@ -42,11 +45,11 @@ def open_jpeg(path: Path) -> StoredImage:
         )
         for factor in ((1, 2, 4, 8) if width * height >= _DRAFT_FROM_PIXELS else (1,))
     ]
-    return StoredImage(levels, channels)
+    return StoredImage(levels, channels, pixel_size)
 
 
 def open_png(path: Path) -> StoredImage:
-    with _open(path) as image:
+    with open_picture(path) as image:
         (width, height), orientation = image.size, _orientation(image)
         stored_mode = str(image.tile[0].args)
         is_grey = stored_mode[0] in "1LI"
@@ -59,7 +62,7 @@ def open_png(path: Path) -> StoredImage:
             from imagecodecs import png_decode
 
             return np.atleast_3d(png_decode(path.read_bytes()))
-        with _open(path) as image:
+        with open_picture(path) as image:
             return _to_array(image, ("L" if is_grey else "RGB") + "A" * has_alpha)
 
     shape = height, width, len(channels)
@@ -67,12 +70,12 @@ def open_png(path: Path) -> StoredImage:
     return StoredImage([level], channels)
 
 
-def _open(path: Path) -> ImageFile.ImageFile:
+def open_picture(file: Path | BinaryIO) -> ImageFile.ImageFile:
     """Read the header. Pillow takes a slide for a decompression bomb, so our own limit applies."""
     with _OPENING:
         limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
-            return Image.open(path, formats=["JPEG", "PNG"])
+            return Image.open(file, formats=["JPEG", "PNG"])
         except UnidentifiedImageError:
             raise InputError("its header is damaged or cut off") from None
         finally:

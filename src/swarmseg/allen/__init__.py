@@ -1,0 +1,1 @@
+"""Sections from the Allen Mouse Brain Atlas."""

@@ -1,0 +1,56 @@
+"""A study's results in the formats of other programs: grades.csv, and ROIs for ImageJ."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from swarmseg.errors import InputError
+from swarmseg.jobs import Job, Progress, drain, within
+from swarmseg.study.folder import Listing, Study
+from swarmseg.study.grade_table import write_grade_table
+from swarmseg.study.names import names_under
+from swarmseg.study.roi_sets import ROI_SET_SUFFIX, update_roi_set
+from swarmseg.study.summary import SUMMARY_NAME
+
+
+class Exported(NamedTuple):
+    grades: Path
+    roi_sets: list[Path]
+    problems: list[str]
+    """A message for each record that could not be read, and each RoiSet that is not ours."""
+
+
+def export(study: Study) -> Exported:
+    """Write grades.csv, and `<name>.RoiSet.zip` beside each record that has lines."""
+    return drain(export_job(study))
+
+
+def export_job(study: Study) -> Job[Exported]:
+    entries, unreadable = yield from within(0, 0.1, reading_job(study))
+    exported = Exported(write_grade_table(study, entries), [], unreadable)
+    names = list(dict.fromkeys(entry.name for entry in entries))
+    for index, name in enumerate(names):
+        yield Progress("Writing ROIs", 0.1 + 0.9 * index / len(names))
+        path = study.folder / f"{name}{ROI_SET_SUFFIX}"
+        try:
+            if update_roi_set(study.load(name), path):
+                exported.roi_sets.append(path)
+        except InputError as error:
+            exported.problems.append(str(error))
+    return exported
+
+
+def reading_job(study: Study) -> Job[Listing]:
+    """List the study and read everyone's latest grades. Any other folder is an `InputError`."""
+    if not study.folder.is_dir():
+        raise InputError(f"{study.folder}: there is no such folder")
+    names, listing = names_under(study.folder), Listing([], [])
+    for index, name in enumerate(names):
+        yield Progress("Reading the study", index / len(names))
+        try:
+            listing.entries.extend(study.entries_of(name))
+        except InputError as error:
+            listing.unreadable.append(str(error))
+    if not names and not (study.folder / SUMMARY_NAME).exists():
+        raise InputError(f"{study.folder} holds no results; give the --out folder of `locate`")
+    study.grades.refresh()
+    return listing
