@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from napari.viewer import Viewer
-from qtpy.QtCore import Qt
 from qtpy.QtWidgets import (
     QCheckBox,
     QFileDialog,
@@ -61,6 +60,7 @@ class BatchDock(Dock):
         self.remarks = QPlainTextEdit()
         self.remarks.setReadOnly(True)
         self.remarks.setToolTip("The images that failed, and the reviewed results that were kept.")
+        self.remarks.setMaximumHeight(8 * self.fontMetrics().lineSpacing())
         self.remarks.hide()
 
         self.seed, self.workers = seed_box(), _workers_box()
@@ -82,7 +82,7 @@ class BatchDock(Dock):
         rows.addRow("Images", self.images.with_button)
         rows.addRow("Results", self.results.with_button)
         for widget in (self._folders, self.bar, self.grade, self.remarks, self.options):
-            self.column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignTop)
+            self.column.addWidget(widget)
         self.column.addStretch()
 
         self.runner.progressed.connect(self._show_remarks)
