@@ -21,7 +21,7 @@ from swarmseg.study.summary import COLUMNS, SUMMARY_NAME
 from swarmseg.tables import read_table
 
 REPORT_NAME = "report.html"
-MOST_EMBEDDED = 100
+MOST_EMBEDDED = 50
 """Images. With more, the page would be too big to mail."""
 
 _OPENING = b'<!doctype html><html lang="en"><meta name="generator" content="swarmseg report">'
@@ -48,11 +48,15 @@ def report_job(study: Study, *, embed: bool | None = None) -> Job[Report]:
     entries, unreadable = yield from within(0, 0.4, reading_job(study))
     path = study.folder / REPORT_NAME
     _check_that_it_is_ours(path)
+    yield Progress("Writing the grades", 0.4)
     grades = write_grade_table(study, entries)
     if embed is None:
         embed = len({entry.name for entry in entries}) <= MOST_EMBEDDED
     cards = yield from within(0.4, 0.9, cards_job(study, entries, embed))
-    counts = tally.Tally(entries, study.grades)
+    counts = tally.Tally([], study.grades)
+    for entry in entries:
+        yield Progress("Counting grades", 0.9)
+        counts.update(entry)
     yield Progress("Writing the page", 0.9)
     page = _template().render(
         title=study.folder.resolve().name,
