@@ -132,6 +132,8 @@ class Overlays(QObject):
         by_line = np.broadcast_to(transform_color(colours), (len(lines), 4))
         by_segment = np.repeat(by_line, list(map(len, segments)), axis=0)
         layer.data = np.concatenate(segments)
+        if not layer.visible:  # napari would look the colours up by the old data's indices.
+            layer.set_view_slice()
         if not np.array_equal(layer.edge_color, by_segment):
             layer.edge_color = by_segment
 

@@ -115,7 +115,7 @@ class Actions:
 
     def _free_sitting(self) -> Sitting | None:
         if self._dock.corrections.view:
-            self._dock.message.complain("Save or cancel the correction first.")
+            self._dock.message.complain("Save or discard the correction first.")
             return None
         return None if self._desk.is_busy else self._desk.sitting
 

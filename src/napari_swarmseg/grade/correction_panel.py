@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QLabel, QMessageBox, QSpinBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QApplication, QLabel, QMessageBox, QSpinBox, QVBoxLayout, QWidget
 
 from napari_swarmseg.controls import MAIN_BUTTON, Message, button, ignore_wheel, reporting, row
 from napari_swarmseg.dock import Dock
@@ -12,7 +12,7 @@ from napari_swarmseg.editors import AUTO, Choice
 from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.grade.draft import AUTOMATIC, Draft
 from napari_swarmseg.grade.draft_tool import DraftTool
-from napari_swarmseg.grade.keys import UNDO
+from napari_swarmseg.grade.keys import UNDO, WHOLE
 from napari_swarmseg.grade.views import View, Viewfinder
 from napari_swarmseg.region_tool import RegionTool
 from napari_swarmseg.waiting import wait_for
@@ -24,9 +24,9 @@ from swarmseg.sections.results import Fit
 from swarmseg.study.colours import LAYER_COLOURS
 from swarmseg.study.entries import Entry
 
-_HOW_TO_EDIT = "Drag a white point to move its line. Right-click a line to delete it."
+_HOW_TO_EDIT = "Drag a point to move its line. Right-click a line to delete it."
 _HOW_TO_TRACE = "Click along the middle of the layer. Right-click to finish."
-_HOW_TO_DRAW = "Drag a rectangle around the hippocampus."
+_HOW_TO_DRAW = f"Drag a rectangle around the hippocampus. {WHOLE} shows the whole section."
 _Answer = QMessageBox.StandardButton
 
 
@@ -109,8 +109,9 @@ class CorrectionPanel(QWidget):
         while ask and self.is_unsaved and not self._desk.is_busy:  # If busy, it is being saved.
             answers = _Answer.Save | _Answer.Discard
             answers |= _Answer.Cancel if can_stay else answers
+            window = QApplication.activeWindow()  # A closed dock has left its own.
             question = "The correction has not been saved."
-            answer = QMessageBox.question(self, "Grade", question, answers, _Answer.Save)
+            answer = QMessageBox.question(window, "Grade", question, answers, _Answer.Save)
             if answer == _Answer.Cancel:
                 return False
             if answer == _Answer.Discard or self._save_now():
@@ -144,7 +145,9 @@ class CorrectionPanel(QWidget):
         try:
             entry = wait_for(self._writing())
         except (InputError, OSError) as error:
-            QMessageBox.warning(self, "Grade", f"The correction was not saved: {error}")
+            QMessageBox.warning(
+                QApplication.activeWindow(), "Grade", f"The correction was not saved: {error}"
+            )
             return False
         self._on_saved(entry)
         return True
@@ -202,9 +205,16 @@ class CorrectionPanel(QWidget):
     def _take_fit(self, how: str, fit: Fit) -> None:
         if fit.lines:
             self.tool.take(Draft.of(fit, how))
+            self._zoom_to(fit)
             self._message.say("Check the new lines, then save them.")
         else:
             self._message.complain("Nothing was found. Try another plate or region, or trace it.")
+
+    def _zoom_to(self, fit: Fit) -> None:
+        from swarmseg.study.overlay import surroundings
+
+        if self._desk.stage.is_on_display:
+            self._desk.stage.zoom_to(surroundings(fit))
 
     def _update(self) -> None:
         tracing, is_drawing = self.tool.tracing, self.draw.isChecked()
@@ -212,6 +222,7 @@ class CorrectionPanel(QWidget):
         self.tool.is_paused = is_drawing or is_waiting
         self.setEnabled(not is_waiting)
         self.save.setEnabled(self.is_unsaved)
+        self.cancel.setText("Discard" if self.is_unsaved else "Cancel")
         for layer, toggle in self.traces.items():
             toggle.setChecked(tracing is not None and tracing[0] == layer)
         self.hint.say(_HOW_TO_DRAW if is_drawing else _HOW_TO_TRACE if tracing else _HOW_TO_EDIT)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from napari.viewer import Viewer
+from qtpy.QtWidgets import QLabel
 
 from napari_swarmseg.controls import Message, button, row
 from napari_swarmseg.dock import Dock
@@ -21,11 +22,13 @@ from napari_swarmseg.grade.sitting import Sitting, place_of
 from napari_swarmseg.grade.study_bar import StudyBar
 from napari_swarmseg.grade.tally_panel import TallyPanel
 from swarmseg.jobs import Progress
+from swarmseg.study.colours import LAYER_COLOURS
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 _NO_STUDY = "Open a results folder of Batch or swarmseg locate, or press Grade… in Localize."
+_LEGEND = " ".join(f'<b style="color: {ink}">{name}</b>' for name, ink in LAYER_COLOURS.items())
 
 
 class GradeDock(Dock):
@@ -50,7 +53,7 @@ class GradeDock(Dock):
         for widget in (
             self.bar,
             self.selector,
-            self.heading,
+            row(self.heading, QLabel(_LEGEND), stretch=0),
             row(self.facts, self.bar.relink, stretch=0),
             self.grades,
             self.corrections,
@@ -61,7 +64,7 @@ class GradeDock(Dock):
         self.column.addStretch()
 
         self.presence = Presence(self, self.act.put_away)
-        self._keys = keys.Keys(self.presence.window, self.act.by_key)
+        self._keys = keys.Keys(self, self.presence.window, self.act.by_key)
         self.presence.changed.connect(self._on_presence)
         self.selector.edited.connect(self._select)
         for field in (self.grades.note, self.selector.grader, self.selector.name):

@@ -74,11 +74,13 @@ class Draft:
         return self._with(lines, handles, DELETED)
 
     def emptied(self) -> "Draft":
-        return Draft(replace(self.fit, lines=()), (), (NO_HIPPOCAMPUS,))
+        return Draft(replace(self.fit, lines=(), subfields=()), (), (NO_HIPPOCAMPUS,))
 
     def _with(self, lines: list[CentreLine], handles: list[Array], change: str) -> "Draft":
         earlier = (each for each in self.changes if each not in (NO_HIPPOCAMPUS, AUTOMATIC))
-        return Draft(replace(self.fit, lines=tuple(lines)), tuple(handles), (*earlier, change))
+        # Subfields that were outlined along the old lines no longer hold.
+        fit = replace(self.fit, lines=tuple(lines), subfields=())
+        return Draft(fit, tuple(handles), (*earlier, change))
 
 
 def _spread(along: Array, spacing: float) -> Array:

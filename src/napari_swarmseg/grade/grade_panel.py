@@ -37,7 +37,7 @@ class GradePanel(QWidget):
                 "QPushButton { font-weight: bold; padding: 6px 2px }"
                 f"QPushButton:enabled {{ background: {_COLOURS[grade]}; color: white }}"
             )
-            definition = Message(" ".join(DEFINITIONS[grade]))
+            definition = Message(" By length: ".join(DEFINITIONS[grade]))
             definition.setStyleSheet("font-size: 11px")
             layout.addWidget(made, place, 0)
             layout.addWidget(definition, place, 1)

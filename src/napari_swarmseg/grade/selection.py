@@ -12,13 +12,13 @@ from swarmseg.study.tally import settled
 
 
 class Order(StrEnum):
-    LEAST_CONFIDENT = "Least confident first"
+    LEAST_CONFIDENT = "Least confident"
     SHUFFLED = "Shuffled"
     NAME = "By name"
 
 
 class Graded(StrEnum):
-    NOT_BY_ME = "Not yet graded by me"
+    NOT_BY_ME = "Yet to grade"
     ANY = "Graded or not"
     PERFECT = "Graded Perfect"
     GOOD = "Graded Good"

@@ -31,6 +31,8 @@ class SelectionPanel(QWidget):
         self.blind.setToolTip("Hide confidence, status, method and other people's grades.")
         self.blind.setChecked(self._settings.value("blind", False, bool))
         self.order, self.graded, self.status = Choice(Order), Choice(Graded), Choice(_STATUSES)
+        self.order.setToolTip("Which fits come first.")
+        self.graded.setToolTip(f"“{Graded.NOT_BY_ME}” leaves out what you have graded.")
         self.name = QLineEdit()
         self.name.setPlaceholderText("Name contains…")
         self.name.setClearButtonEnabled(True)

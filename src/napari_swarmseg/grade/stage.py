@@ -19,7 +19,7 @@ from swarmseg.sections.results import CentreLine
 if TYPE_CHECKING:
     from swarmseg.images.section import Patch
 
-HANDLE_PIXELS = 11
+HANDLE_PIXELS = 10
 _HANDLES = "Handles"
 
 
@@ -124,9 +124,10 @@ class Stage:
                 _HANDLES,
                 Points,
                 ndim=2,
+                size=60,
                 border_color="black",
-                border_width=0.2,
-                canvas_size_limits=(HANDLE_PIXELS, HANDLE_PIXELS),
+                border_width=0,  # It is drawn half as wide as the least size.
+                canvas_size_limits=(2, HANDLE_PIXELS),
                 blending="translucent_no_depth",
             )
         if layer is not None:

@@ -94,11 +94,12 @@ def _relinking(study: "Study", folder: Path) -> Job[str]:
 def _reporting(study: "Study") -> Job[Path]:
     from swarmseg.study.report import report_job
 
-    return (yield from report_job(study))
+    return (yield from report_job(study)).page
 
 
 def _exporting(study: "Study") -> Job[str]:
     from swarmseg.study.exports import export_job
 
-    yield from export_job(study)
-    return f"Wrote the grades and the ROI sets into {study.folder}"
+    grades, roi_sets, problems = yield from export_job(study)
+    said = f"Wrote {grades}, and ImageJ ROIs for {len(roi_sets):,} of the images."
+    return said + (f" Left out: {len(problems):,}, such as {problems[0]}" if problems else "")

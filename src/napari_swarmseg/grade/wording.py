@@ -32,7 +32,7 @@ def facts(sitting: Sitting, has_lines: bool) -> str:
 
 def graded(entry: Entry, grade: Grade, left: int | None) -> str:
     """`left` is given at the end of the queue."""
-    said = f"{grade.capitalize()}: {title(entry)}"
+    said = f"Graded {grade.capitalize()}: {title(entry)}"
     return said if left is None else f"{said}\n{at_the_end(left)}"
 
 
