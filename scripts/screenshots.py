@@ -2,22 +2,27 @@
 
 It needs a display:
 
-xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections] [colony]
+xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections] [grade] [colony]
 """
 
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import napari
 import numpy as np
 from PIL import Image
+from qtpy.QtCore import QSettings
 from qtpy.QtTest import QTest
 
+import swarmseg
 from napari_swarmseg.__main__ import open_viewer
 from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
+from swarmseg.sections.simulated import simulate_section
 from swarmseg.sections.snapshots import FitProgress
+from swarmseg.study.saving import save
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
@@ -64,6 +69,23 @@ def sections(viewer: napari.Viewer) -> None:
     localize.runner.stop()
 
 
+def grade(viewer: napari.Viewer) -> None:
+    viewer.layers.clear()
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        for plate in range(9, 15):
+            path = Path(scratch, f"simulated-{plate}.png")
+            Image.fromarray(simulate_section(plate, plate).section.levels()[0].compute()).save(path)
+            section = swarmseg.read_section(path)
+            save(swarmseg.locate(section), section, Path(scratch, "study"))
+        dock = open_dock(viewer, "Grade")
+        dock.selector.grader.setText("demo")
+        dock.open_study(Path(scratch, "study"))
+        wait_until(lambda: dock.desk.is_seen)
+        capture(viewer, "grade")
+        viewer.window.remove_dock_widget(dock)
+
+
 def colony(viewer: napari.Viewer) -> None:
     open_alone(viewer, "toroid")
     dock = open_dock(viewer, "Colony")
@@ -76,7 +98,7 @@ def colony(viewer: napari.Viewer) -> None:
     dock.runner.stop()
 
 
-PICTURES = {"sections": sections, "colony": colony}
+PICTURES = {"sections": sections, "grade": grade, "colony": colony}
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ def test_rank_localize_and_save_give_the_headless_result(window, qtbot, tmp_path
 def test_opening_a_dock_imports_no_kernels():
     script = (
         "import sys, napari_swarmseg.localize, napari_swarmseg.reference_slice,"
-        " napari_swarmseg.colony.dock;"
+        " napari_swarmseg.colony.dock, napari_swarmseg.grade.dock;"
         "print([name for name, module in sys.modules.items()"
         " if name.startswith('swarmseg') and {'numba', 'njit', 'ndimage'} & set(vars(module))])"
     )

@@ -39,7 +39,7 @@ class Actions:
             return
         if not desk.is_seen:
             if desk.stage.view and not desk.stage.is_on_display:
-                desk.present(anew=True)  # Its layer was removed or hidden.
+                desk.present(anew=True)  # Its layer was removed, hidden or covered.
             return
         note = self._dock.note
 

@@ -139,7 +139,6 @@ class CorrectionPanel(QWidget):
         if not self._desk.is_busy:
             self.tool.trace(None)
             self._desk.do(self._writing(), self._on_saved, "The correction was not saved")
-            self._update()
 
     def _save_now(self) -> bool:
         try:

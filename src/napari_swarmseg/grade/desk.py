@@ -92,12 +92,13 @@ class Desk(QObject):
         """Let a worker change the sitting, and then show the fit that it stands at."""
 
         def finish(result: Result) -> None:
-            self.is_busy = False
+            self.is_busy = self._errands.busy
             then(result)
             self.present()
 
         self.is_busy, self._failure = True, failure
         self._errands.do(object(), work, finish)
+        self.changed.emit()
 
     def read_again(self, finder: Viewfinder | None = None) -> None:
         """Forget what was read ahead, since the files have changed."""

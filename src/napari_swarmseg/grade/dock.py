@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QLabel
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QLabel, QPushButton
 
 from napari_swarmseg.controls import Message, button, row
 from napari_swarmseg.dock import Dock
@@ -62,6 +63,9 @@ class GradeDock(Dock):
         ):
             self.column.addWidget(widget)
         self.column.addStretch()
+        # A clicked button would answer to Space, and once disabled pass the keys on to a field.
+        for each in self.findChildren(QPushButton):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
         self.presence = Presence(self, self.act.put_away)
         self._keys = keys.Keys(self, self.presence.window, self.act.by_key)
@@ -75,6 +79,7 @@ class GradeDock(Dock):
         self.desk.drawn.connect(self._on_drawn)
         self.desk.caught_up.connect(self.tally.count)
         self.corrections.changed.connect(self.desk.present)
+        self.corrections.changed.connect(self.setFocus)
         self.desk.failed.connect(self._on_failure)
         self.desk.complained.connect(self.message.complain)
         self.runner.failed.connect(self.message.complain)
@@ -138,6 +143,7 @@ class GradeDock(Dock):
         self.corrections.setVisible(is_correcting)
         self.selector.setEnabled(not is_correcting)
         self.grades.setEnabled(sitting is not None)
+        self.grades.note.setReadOnly(desk.is_busy)
         if desk.is_busy:
             return
         for key in (*keys.GRADE_KEYS.values(), keys.HIDE, keys.WHOLE):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from napari_swarmseg.controls import Message, button, row
@@ -44,8 +43,6 @@ class GradePanel(QWidget):
         for key, (text, tooltip) in _OTHER_BUTTONS.items():
             self.buttons[key] = button(f"{text} ({key})", tooltip, actions[key])
         self.correct = button("Correct…", "Move, trace or delete lines, or fit again.", correct)
-        for each in (*self.buttons.values(), self.correct):
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space would press it again.
         self.note = QLineEdit()
         self.note.setPlaceholderText(f"Note ({NOTE}). Enter gives the keys back")
         for widget in (

@@ -36,7 +36,6 @@ class Keys(QObject):
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
         window.installEventFilter(self)
-        self._window = window
         self._follow_focus(None, application.focusWidget())
 
     def set_enabled(self, is_enabled: bool) -> None:
@@ -59,7 +58,7 @@ class Keys(QObject):
         return False
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        if old is not None and old is not self._window:
+        if old is not None and not old.isWindow():
             old.removeEventFilter(self)
         if new is not None:
             new.installEventFilter(self)

@@ -16,11 +16,15 @@ class Presence(QObject):
         super().__init__(dock)
         self._dock, self._may_close = dock, may_close
         self.is_in_front = self._is_covered = False
-        has_window = isinstance(dock.viewer, Viewer)
-        self.window: QWidget = dock.viewer.window._qt_window if has_window else dock
         for watched in {dock, self.window}:
             watched.installEventFilter(self)
         dock.closed.connect(self._leave)
+
+    @property
+    def window(self) -> QWidget:
+        """napari's, also while the dock floats. A bare model has none."""
+        viewer = self._dock.viewer
+        return viewer.window._qt_window if isinstance(viewer, Viewer) else self._dock
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         assert event

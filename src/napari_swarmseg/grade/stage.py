@@ -41,10 +41,11 @@ class Stage:
 
     @property
     def is_on_display(self) -> bool:
-        """False if the user has removed or hidden the picture, or napari is still loading it."""
+        """False if the user has removed, hidden or covered the picture, or it is still loading."""
         pictures, layers = (self._overview, self._detail), self._viewer.layers
         is_drawn = all(each in layers and each.visible and each.loaded for each in pictures)
-        return self.view is not None and is_drawn
+        others = (each for each in layers if isinstance(each, Image) and each not in pictures)
+        return self.view is not None and is_drawn and not any(each.visible for each in others)
 
     def show(self, view: View) -> None:
         self._enter()
@@ -178,6 +179,7 @@ class Stage:
         self._change(viewer.dims, "ndisplay", 2, if_needed=True)
         self._change(viewer.dims, "order", tuple(range(viewer.dims.ndim)), if_needed=True)
         self._change(viewer.canvas.overlays.scale_bar, "visible", False, if_needed=True)
+        self._change(viewer.canvas.grid, "enabled", False, if_needed=True)
         for layer in set(viewer.layers) - set(self._own()):
             self._change(layer, "visible", False, if_needed=True)
 

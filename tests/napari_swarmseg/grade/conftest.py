@@ -17,7 +17,8 @@ ARC = np.column_stack([np.linspace(40, 120, 200), 60 - 20 * np.sin(np.linspace(0
 
 
 def found(confidence, shift=0, status=Status.FOUND):
-    lines = CentreLine("SP", ARC + (shift, 0)), CentreLine("SG", ARC[50:150] + (shift, 30))
+    arc = np.add(ARC, (shift, 0))
+    lines = CentreLine("SP", arc), CentreLine("SG", np.add(arc[50:150], (0, 30)))
     return Fit(status, confidence, Box(shift, 0, shift + 200, 120), 10, lines)
 
 

@@ -83,10 +83,15 @@ def test_no_key_grades_an_image_that_is_not_yet_seen(dock, qtbot, settle, on_dis
     assert on_disk() == [("c.png", Grade.GOOD, "")]
 
 
-def test_a_removed_picture_comes_back_instead_of_being_graded(dock, press, on_disk, viewer):
+def test_a_removed_or_covered_picture_comes_back_instead_of_being_graded(
+    dock, press, on_disk, viewer
+):
     viewer.layers.clear()
     press("8")
     assert (on_disk(), len(viewer.layers)) == ([], 3)
+    cover = viewer.add_image(np.eye(9))
+    press("8")
+    assert (on_disk(), cover.visible) == ([], False)
 
 
 def test_a_failed_write_says_so_and_stays(dock, press, on_disk, monkeypatch):

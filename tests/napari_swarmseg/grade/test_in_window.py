@@ -11,6 +11,8 @@ from qtpy.QtWidgets import QApplication, QFileDialog
 
 from napari_swarmseg.dock import open_dock
 from napari_swarmseg.grade.keys import Keys
+from napari_swarmseg.overlays import Overlays
+from napari_swarmseg.planes import Plane
 from swarmseg.sections import pipeline
 from swarmseg.study.grades import Grade
 
@@ -90,3 +92,13 @@ def test_from_localize_to_a_grade_and_back(
     assert not dock.desk.is_busy
     assert on_disk() == [("a", Grade.GOOD, "")]
     assert [layer.name for layer in viewer.layers] == ["a", "SP and SG (a)"]
+
+
+def test_hidden_lines_can_be_replaced_by_fewer(make_napari_viewer):
+    viewer = make_napari_viewer()
+    plane, overlays = Plane.on_display(viewer, viewer.add_image(np.eye(9))), Overlays(viewer)
+    for count, colour in (9, "red"), (3, "blue"):
+        overlays.draw_lines(plane, "lines", [np.linspace((0, 0), (8, 8), count)], colour, width=1)
+        viewer.layers[-1].visible = False
+    overlays.close()
+    assert viewer.layers[-1].edge_color.tolist() == [[0, 0, 1, 1]] * 2
