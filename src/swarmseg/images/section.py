@@ -1,5 +1,6 @@
 """A section: a 2D image with channels, decoded only where and as finely as it is needed."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -108,6 +109,12 @@ class Section:
             if (opacity < 1).any() and self._backdrop is not None:
                 pixels = pixels * opacity + self._backdrop * (1 - opacity)
         return Patch(pixels, patch.box)
+
+    def finest(self) -> "Section":
+        """The same image, read from its full resolution alone, so that a JPEG is decoded once."""
+        finest = copy.copy(self)
+        finest._levels = self._levels[:1]
+        return finest
 
     def levels(self) -> list[Any]:
         """Dask arrays for a multiscale layer, finest first and down to a size that fits a screen.

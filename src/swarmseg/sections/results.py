@@ -34,6 +34,21 @@ class CentreLine:
 
 
 @dataclass(frozen=True, eq=False)
+class Subfield:
+    """The outline of one piece of a subfield."""
+
+    name: str
+    """`CA1sp`, `CA2sp`, `CA3sp` or `DG-sg`."""
+    outline: Array
+    """Shape (n, 2), closed."""
+    part: str
+    blade: str | None
+    """`suprapyramidal` or `infrapyramidal`, for DG-sg where it shows two blades."""
+    from_atlas: float
+    """The share of its length where the layer does not show, so that the width is the atlas's."""
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """The result for one section of an image."""
 
@@ -49,6 +64,8 @@ class Fit:
     """In µm, if the hippocampus were as large as the atlas's. No basis for measurements."""
     correction: "Correction | None" = None
     """None unless a person has changed the fit."""
+    subfields: tuple[Subfield, ...] = ()
+    """Empty until the fit is measured."""
 
     @property
     def automatic(self) -> "Fit":

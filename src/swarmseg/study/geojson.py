@@ -20,8 +20,8 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.source import Source
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.results import CentreLine, Correction, Fit, Localization, Status
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.sections.results import CentreLine, Correction, Fit, Localization, Status, Subfield
+from swarmseg.study.colours import LAYER_COLOURS, SUBFIELD_COLOURS
 
 FORMAT_VERSION = 1
 
@@ -47,6 +47,7 @@ def write_geojson(localization: Localization, path: Path) -> None:
         "sections": [{"number": n} | _describe_fit(source, fit) for n, fit in numbered],
     }
     features = [_feature(n, line) for n, fit in numbered for line in fit.lines]
+    features += [_polygon(n, subfield) for n, fit in numbered for subfield in fit.subfields]
     replaced = [
         _feature(n, line) for n, fit in numbered if fit.correction for line in fit.automatic.lines
     ]
@@ -155,36 +156,46 @@ def _read_section(section: Json, collection: Json) -> Fit:
 
 
 def _read_fit(fit: Json, number: int, features: list[Json]) -> Fit:
+    own = [feature for feature in features if feature["properties"].get("section") == number]
     return Fit(
         status=Status(fit["status"]),
         confidence=fit["confidence"],
         box=Box(*fit["box"]),
         plate=fit["plate"],
-        lines=tuple(
-            _read_line(feature)
-            for feature in features
-            if feature["geometry"]["type"] == "LineString"
-            and feature["properties"].get("section") == number
-        ),
+        lines=tuple(_read_line(each) for each in own if each["geometry"]["type"] == "LineString"),
         estimated_pixel_size=fit["estimated_pixel_size"],
+        subfields=tuple(_read_subfield(each) for each in own if "from_atlas" in each["properties"]),
     )
 
 
 def _feature(number: int, line: CentreLine) -> Json:
-    colour = list(bytes.fromhex(LAYER_COLOURS[line.layer].removeprefix("#")))
-    return {
-        "type": "Feature",
-        "geometry": {"type": "LineString", "coordinates": line.points.tolist()},
-        "properties": {
-            "objectType": "annotation",
-            "name": line.layer,
-            "classification": {"name": line.layer, "color": colour},
-            "section": number,
-            "part": line.part,
-        },
-    }
+    geometry = {"type": "LineString", "coordinates": line.points.tolist()}
+    return _annotation(geometry, line.layer, section=number, part=line.part)
+
+
+def _polygon(number: int, subfield: Subfield) -> Json:
+    return _annotation(
+        {"type": "Polygon", "coordinates": [subfield.outline.round(2).tolist()]},
+        subfield.name,
+        section=number,
+        part=subfield.part,
+        blade=subfield.blade,
+        from_atlas=round(subfield.from_atlas, 3),
+    )
+
+
+def _annotation(geometry: Json, name: str, **properties: object) -> Json:
+    colour = list(bytes.fromhex((LAYER_COLOURS | SUBFIELD_COLOURS)[name].removeprefix("#")))
+    classification = {"name": name, "color": colour}
+    for_qupath = {"objectType": "annotation", "name": name, "classification": classification}
+    return {"type": "Feature", "geometry": geometry, "properties": for_qupath | properties}
 
 
 def _read_line(feature: Json) -> CentreLine:
     points = np.array(feature["geometry"]["coordinates"], float)
     return CentreLine(feature["properties"]["name"], points, feature["properties"]["part"])
+
+
+def _read_subfield(feature: Json) -> Subfield:
+    own, outline = feature["properties"], np.array(feature["geometry"]["coordinates"][0], float)
+    return Subfield(own["name"], outline, own["part"], own["blade"], own["from_atlas"])

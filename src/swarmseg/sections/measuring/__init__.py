@@ -1,0 +1,1 @@
+"""From the outlines of the subfields to numbers."""

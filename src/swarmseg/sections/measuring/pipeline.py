@@ -1,0 +1,140 @@
+"""From a fit to its subfields' numbers."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from swarmseg.atlas.packaged import load_atlas
+from swarmseg.errors import InputError
+from swarmseg.geometry import Array
+from swarmseg.images.section import Patch, Section
+from swarmseg.jobs import Job, Progress, drain
+from swarmseg.sections.measuring.edits import Edits
+from swarmseg.sections.measuring.parameters import MeasureParameters
+from swarmseg.sections.measuring.profiles import profile_of
+from swarmseg.sections.measuring.regions import Gauge, Piece, region_offsets
+from swarmseg.sections.measuring.results import Measurement, Reading
+from swarmseg.sections.measuring.signal import Signal
+from swarmseg.sections.measuring.tears import find_tears
+from swarmseg.sections.polygons import pixels_in
+from swarmseg.sections.results import Localization
+from swarmseg.sections.stain import stain_channels
+from swarmseg.sections.subfields.bands import Band
+from swarmseg.sections.subfields.outlining import atlas_pixel_size, outline, surroundings
+
+_PLAUSIBLE = 1.6
+"""A pixel size that is this many times the atlas's estimate, or less, sets the search's scale."""
+
+
+def measure_section(
+    section: Section,
+    localization: Localization,
+    parameters: MeasureParameters | None = None,
+    *,
+    number: int = 1,
+    edits: Edits | None = None,
+    **options: Any,
+) -> Measurement:
+    """Outline the subfields of one fitted section, and measure them.
+
+    Parameters
+    ----------
+    section, localization
+        An image, and what `locate` found in it.
+    parameters, **options
+        Each option replaces one field of `MeasureParameters`.
+    number
+        Which section of a slide, from 1 in reading order.
+    edits
+        Regions to leave out, and borders to move.
+    """
+    parameters = (parameters or MeasureParameters()).changed(**options)
+    return drain(measure_section_job(section, localization, parameters, number, edits or Edits()))
+
+
+def measure_section_job(
+    section: Section,
+    localization: Localization,
+    parameters: MeasureParameters,
+    number: int,
+    edits: Edits,
+) -> Job[Measurement]:
+    """`measure_section` as a job, to be watched or stopped."""
+    if not 1 <= number <= len(localization.fits):
+        raise InputError(f"there is no section {number}: the image has {len(localization.fits)}")
+    if tuple(section.box[2:]) != localization.source.size:
+        raise InputError("the image has another size than the one that was fitted")
+    fit, given = localization.fits[number - 1], localization.parameters
+    pixel_size = given.pixel_size or section.pixel_size or parameters.pixel_size
+    nothing = Measurement((), (), (), "", (), (), pixel_size)
+    if not fit.lines:
+        return nothing
+    yield Progress("Reading", 0.0)
+    atlas, section = load_atlas(given.plane), section.finest()
+    um_per_px = atlas_pixel_size(fit, atlas)
+    if pixel_size and 1 / _PLAUSIBLE < pixel_size / um_per_px < _PLAUSIBLE:
+        um_per_px = pixel_size
+    overview = surroundings(section, fit, um_per_px)
+    stain = overview.pixels[..., stain_channels(section, given.channel)].mean(axis=-1)
+
+    def outline_without(rings: tuple[Array, ...]) -> tuple[tuple[Band, ...], bool]:
+        stain[pixels_in(rings, overview.box, stain.shape)] = np.nan
+        return outline(Patch(stain, overview.box), section.box, fit, atlas, um_per_px)
+
+    yield Progress("Outlining the layers", 0.4)
+    bands, layers_are_dark = outline_without(edits.exclusions)
+    if not bands:
+        return nothing
+    signal = Signal.of(section, overview.pixels, layers_are_dark, parameters)
+    gauge = Gauge(section, signal, parameters.scales, um_per_px, pixel_size, [edits.exclusions])
+    if tears := _tears(overview, bands, gauge) if parameters.exclude_tears else ():
+        yield Progress("Outlining the layers", 0.45)
+        gauge = replace(gauge, exclusions=[edits.exclusions, tears])
+        bands, _ = outline_without(tears)
+    bands = tuple(
+        band.with_borders(edits.borders[index]) if index in edits.borders else band
+        for index, band in enumerate(bands)
+    )
+
+    readings = yield from _read_subfields(bands, gauge, parameters.blades)
+    planes = signal.planes(overview.pixels)
+    profiles = tuple(profile_of(band, planes, overview.box, gauge) for band in bands)
+    channels = tuple(signal.channels)
+    return Measurement(bands, profiles, channels, signal.unit, readings, tears, pixel_size)
+
+
+def _tears(overview: Patch, bands: tuple[Band, ...], gauge: Gauge) -> tuple[Array, ...]:
+    """Tissue is wherever any channel shows it, whichever are measured."""
+    everything = replace(gauge.signal, channels={"": list(range(overview.pixels.shape[-1]))})
+    (plane,) = everything.planes(overview.pixels)
+    regions = np.zeros((3, *plane.shape), bool)
+    for band in bands:
+        for mask, offsets in zip(
+            regions, region_offsets(band, gauge.scales, gauge.um_per_px), strict=True
+        ):
+            mask |= pixels_in([band.ring(offsets, slice(None))], overview.box, plane.shape)
+    layers, neuropil = regions[0], regions[1] | regions[2]
+    return find_tears(
+        Patch(plane, overview.box), layers, neuropil, gauge.um_per_px, everything.is_density
+    )
+
+
+def _read_subfields(
+    bands: tuple[Band, ...], gauge: Gauge, blades_apart: bool
+) -> Job[tuple[Reading, ...]]:
+    stretches: defaultdict[tuple[str, str, str | None], list[tuple[Band, slice]]] = defaultdict(
+        list
+    )
+    for band in bands:
+        for subfield, blade, points in band.stretches():
+            stretches[band.part, subfield, blade if blades_apart else None].append((band, points))
+    readings: list[Reading] = []
+    for done, (key, own) in enumerate(sorted(stretches.items(), key=lambda item: item[0][:2])):
+        pieces: list[list[Piece]] = []
+        for band, points in own:
+            yield Progress(f"Measuring {key[1]}", 0.5 + 0.5 * done / len(stretches))
+            pieces += filter(None, [gauge.pieces(band, points)])
+        readings += gauge.read(pieces, *key) if pieces else ()
+    return tuple(readings)

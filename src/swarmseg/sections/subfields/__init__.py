@@ -1,0 +1,1 @@
+"""From centre lines to the outlines of the subfields."""

@@ -1,0 +1,53 @@
+"""Where the subfields and the blades lie along a line. This comes from the atlas, not the image."""
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from swarmseg.atlas.plates import Curve
+from swarmseg.geometry import Array
+from swarmseg.sections.subfields.bands import BLADES
+
+_SHORTEST_POINTS = 3
+_CREST_SEARCH = 0.12
+"""How far from the atlas's crest the line's own is sought, as a share of the line's length."""
+
+
+def in_order(nearest: Array) -> Array:
+    """Indices into an atlas curve, without the steps back that a poor match leaves."""
+    return np.rint(isotonic_regression(nearest).x).astype(int)
+
+
+def fields_along(
+    centre: Array, curve: Curve, nearest: Array
+) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """The fields in order, and the borders between them as shares of the line's length."""
+    names = np.array(_blades(curve) if _has_blades(curve) else curve.subfields)[nearest]
+    starts = [0]
+    for start in np.flatnonzero(names[1:] != names[:-1]) + 1:
+        if _SHORTEST_POINTS <= start <= len(names) - _SHORTEST_POINTS:
+            starts.append(int(start))
+    middles = [
+        (start + stop) // 2 for start, stop in zip(starts, [*starts[1:], len(names)], strict=True)
+    ]
+    fields = tuple(names[middles].tolist())
+    if fields == BLADES:
+        starts[1] = _crest(centre, around=starts[1], reach=round(_CREST_SEARCH * len(centre)))
+    return fields, tuple(start / (len(centre) - 1) for start in starts[1:])
+
+
+def _has_blades(curve: Curve) -> bool:
+    """Where the dorsal and the ventral hippocampus are joined, the knife runs along one blade."""
+    return curve.layer == "SG" and curve.part != "whole"
+
+
+def _blades(curve: Curve) -> list[str]:
+    count = len(curve.points)
+    crest = _crest(curve.points, around=count // 2, reach=count // 3)
+    return [BLADES[index >= crest] for index in range(count)]
+
+
+def _crest(line: Array, around: int, reach: int) -> int:
+    """The point that lies farthest from between the two tips."""
+    first = max(1, around - reach)
+    candidates = line[first : min(len(line) - 1, around + reach + 1)]
+    return first + int(np.linalg.norm(candidates - (line[0] + line[-1]) / 2, axis=1).argmax())
