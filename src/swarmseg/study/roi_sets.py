@@ -1,4 +1,4 @@
-"""The lines of one image as a RoiSet.zip, which ImageJ's ROI Manager opens."""
+"""The lines and subfields of one image as a RoiSet.zip, which ImageJ's ROI Manager opens."""
 
 import io
 from collections import Counter
@@ -12,7 +12,7 @@ from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.sections.results import Localization
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.study.colours import LAYER_COLOURS, SUBFIELD_COLOURS
 
 ROI_SET_SUFFIX = ".RoiSet.zip"
 
@@ -51,6 +51,10 @@ def _rois(localization: Localization) -> Iterator[ImagejRoi]:
             name = unique(f"{prefix}{line.layer} {line.part}")
             # ImageJ counts a line's coordinates from the centre of the first pixel.
             yield _roi(name, ROI_TYPE.POLYLINE, line.points - 0.5, LAYER_COLOURS[line.layer])
+        for each in fit.subfields:
+            name = unique(f"{prefix}{each.name} {each.part} {each.blade or ''}".strip())
+            # It counts an area's from the corner, as we do, and closes the outline itself.
+            yield _roi(name, ROI_TYPE.POLYGON, each.outline[:-1], SUBFIELD_COLOURS[each.name])
 
 
 def _roi(name: str, kind: ROI_TYPE, points: Array, colour: str) -> ImagejRoi:

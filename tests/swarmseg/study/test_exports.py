@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from swarmseg import InputError, Study, save
 from swarmseg.cli import app
+from swarmseg.sections.results import Subfield
 from swarmseg.study.exports import export
 from swarmseg.study.grade_table import COLUMNS
 from swarmseg.study.grades import Grade
@@ -75,6 +76,16 @@ def test_pieces_far_out_on_a_slide_keep_their_place_and_get_a_name_each(image, r
     rois = roiread(tmp_path / "far.zip")
     assert [roi.name for roi in rois] == ["SG ventral", "SG ventral 2"]
     assert np.array_equal(rois[0].coordinates() + 0.5, line.points)
+
+
+def test_subfields_are_polygons_counted_from_pixel_corners(image, result_of, tmp_path):
+    ring = np.array([[1.5, 2], [9, 2], [9, 7], [1.5, 2]])
+    subfield = Subfield("DG-sg", ring, "dorsal", "suprapyramidal", 0.0)
+    fit = replace(result_of(image).fits[0], subfields=(subfield,))
+    update_roi_set(result_of(image, (fit,)), tmp_path / "set.zip")
+    roi = roiread(tmp_path / "set.zip")[-1]
+    assert (roi.name, roi.roitype) == ("DG-sg dorsal suprapyramidal", ROI_TYPE.POLYGON)
+    assert np.array_equal(roi.coordinates(), ring[:-1])
 
 
 def test_a_roi_set_follows_corrections(study, image):
