@@ -75,6 +75,9 @@ def grow(
     pheromone: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the pheromone map.")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace files that swarmseg did not write.")
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
     **options: Any,
 ) -> None:
@@ -99,7 +102,9 @@ def grow(
 
     from swarmseg.cli.grow_run import grow_and_save
 
-    raise typer.Exit(grow_and_save(volume, sides, given, guides, out, pheromone, parameters, seed))
+    raise typer.Exit(
+        grow_and_save(volume, sides, given, guides, out, pheromone, parameters, seed, overwrite)
+    )
 
 
 def _numbers(text: str, option: str, *forms: str) -> tuple[float, ...]:

@@ -15,7 +15,7 @@ from swarmseg.images.volume import Volume, cut
 from swarmseg.images.volume_reading import read_volume
 from swarmseg.images.window import Window
 from swarmseg.study.anthills import read_anthills, voxel_at
-from swarmseg.study.growths import check_destinations, save_growth
+from swarmseg.study.growths import check_destinations, is_someone_elses, save_growth
 
 _FAILED = 1
 _NOT_TO_BE_TRUSTED = 3
@@ -30,12 +30,18 @@ def grow_and_save(
     pheromone: Path | None,
     parameters: GrowParameters,
     seed: int,
+    overwrite: bool,
 ) -> int:
     """Return the exit status."""
     silence_decoders()
     try:
         volume = read_volume(path, spacing)
         check_destinations(volume, mask, pheromone, guides=guides)
+        for output in filter(None, (mask, pheromone)):
+            if is_someone_elses(output) and not overwrite:
+                raise InputError(
+                    f"{output} is not a result of swarmseg; choose another name or give --overwrite"
+                )
         voxels, labels = _placed(anthills, volume)
         arrays = {
             role: on_grid_of(volume, read_volume(file, spacing)) for role, file in guides.items()

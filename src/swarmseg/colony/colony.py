@@ -115,11 +115,9 @@ class Colony:
 
     def territory(self) -> Territory:
         visited = self._land.pheromone > 0
-        spans = [np.flatnonzero(visited.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
-        corners = [np.array(self.terrain.anthill)]
-        if visited.any():
-            corners += [np.add(self.window.start, [span[end] for span in spans]) for end in (0, -1)]
-        window = Window.around(corners)
+        visited[Window.around(self.terrain.anthill).within(self.window)] = True
+        own = Window.of(visited)
+        window = Window.between(*np.add([own.start, own.stop], self.window.start))
         pheromone = self._land.pheromone[window.within(self.window)].copy()
         return Territory(
             self.label, window, pheromone, (self.terrain.anthill,), self.terrain.keeps_islands

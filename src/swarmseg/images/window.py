@@ -38,6 +38,12 @@ class Window:
         return cls.between(rows.min(axis=0), rows.max(axis=0) + 1)
 
     @classmethod
+    def of(cls, mask: Array) -> Self:
+        """The smallest window that holds a mask, which must not be empty."""
+        spans = [np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
+        return cls.around([[span[end] for span in spans] for end in (0, -1)])
+
+    @classmethod
     def spanning(cls, windows: Iterable["Window"]) -> Self:
         corners = np.array([(window.start, window.stop) for window in windows])
         return cls.between(corners[:, 0].min(axis=0), corners[:, 1].max(axis=0))

@@ -33,12 +33,18 @@ def save_growth(
     guides = guides or {}
     check_destinations(growth.volume, mask_path, pheromone_path, guides=guides)
     mask = write_volume(mask_path, growth.labels, growth.volume)
-    record = mask.with_name(mask.name + RECORD_SUFFIX)
     text = json.dumps(_described(growth, guides), indent=2, default=lambda number: number.item())
-    write_atomically(record, f"{text}\n".encode())
+    write_atomically(_record_of(mask), f"{text}\n".encode())
     if pheromone_path is not None:
-        write_volume(pheromone_path, growth.pheromone, growth.volume)
-    return record
+        pheromone = write_volume(pheromone_path, growth.pheromone, growth.volume)
+        write_atomically(_record_of(pheromone), f"{text}\n".encode())
+    return _record_of(mask)
+
+
+def is_someone_elses(path: Path) -> bool:
+    """Whether there is a file here that no earlier run has written, such as another scan."""
+    path = path.expanduser()
+    return path.is_file() and path.stat().st_size > 0 and not _record_of(path).exists()
 
 
 def check_destinations(
@@ -58,6 +64,10 @@ def check_destinations(
             if is_same_file(path, other):
                 raise InputError(f"{path.name}: that is the {other_role}; choose another name")
         taken[role] = path
+
+
+def _record_of(path: Path) -> Path:
+    return path.with_name(path.name + RECORD_SUFFIX)
 
 
 def _described(growth: Growth, guides: Mapping[str, Path]) -> dict[str, Any]:

@@ -113,6 +113,15 @@ def test_bad_input_is_named_and_nothing_is_written(options, status, message):
     assert [path.name for path in Path().iterdir()] == ["scan.nii"]
 
 
+@pytest.mark.parametrize("outputs", ["--out t2.nii", "--out m.nii --pheromone t2.nii"])
+def test_another_scan_is_overwritten_only_on_request(outputs):
+    write_volume("t2.nii", SCAN.array, SCAN)
+    line = f"scan.nii --anthill 8,12,10 {outputs}"
+    assert "give --overwrite" in run(line).stderr
+    assert np.array_equal(read_volume("t2.nii").array, SCAN.array)
+    assert [run(each).exit_code for each in (f"{line} --overwrite", line)] == [0, 0]
+
+
 def test_the_sample_gives_its_toroid(pytestconfig):
     sample = pytestconfig.rootpath / "sample_data" / "toroid.nii.gz"
     assert run(f"{shlex.quote(str(sample))} --anthill 34,34,13 --out m.nii").exit_code == 0

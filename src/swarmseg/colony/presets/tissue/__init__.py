@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmseg.colony.parameters import GrowParameters
-from swarmseg.colony.presets.tissue.cells import Cells, bounds, joined, roughness_of, widened
+from swarmseg.colony.presets.tissue.cells import Cells, joined, roughness_of, widened
 from swarmseg.colony.presets.tissue.core import Core
 from swarmseg.colony.presets.tissue.deposit import BandDeposit, denoised
 from swarmseg.colony.presets.tissue.levels import Band, purity, tissue_levels
@@ -52,7 +52,7 @@ def _terrain(site: Site, cells: Cells, rule: str) -> Terrain:
     band = _clicked_band(clicked, main, levels).under(rule)
 
     habitat = _habitat(cells, core, home, main, band)
-    extent = cells.voxels(bounds(habitat))
+    extent = cells.voxels(Window.of(habitat))
     deposit = BandDeposit(site, cells, habitat / core.field, band, blur)
     nest = site.around(1)
     best = np.unravel_index(deposit(nest).argmax(), nest.shape)
@@ -97,7 +97,7 @@ def _levels(site: Site, cells: Cells, core: Core) -> Array:
     # Right beside the core lie its own thin parts, and mixtures with it.
     shell = widened(core.mask, _SHELL) & ~widened(core.mask, 1)
     shell[home.grown(_SHELL).clipped(cells.frame).slices] = True
-    box = cells.voxels(bounds(shell))
+    box = cells.voxels(Window.of(shell))
     gains, blur = shell / core.field, _blur(site, _MOST_BLUR)
     values, roughness = [], []
     for z in {site.anthill[0], *np.linspace(box.start[0], box.stop[0], _SLICES, False, dtype=int)}:
@@ -120,7 +120,7 @@ def _leads_out(terrain: Terrain, surveyed: Window, site: Site) -> bool:
     is_open = widened(terrain.deposit(surveyed) >= terrain.barren / 2, 1)
     start = np.subtract([terrain.anthill], surveyed.start)
     is_open[tuple(start.T)] = True
-    reached = bounds(joined(is_open, start))
+    reached = Window.of(joined(is_open, start))
     corners = np.add([reached.start, reached.stop], surveyed.start)
     beyond = Window.between(*corners).grown(1).clipped(site.volume.frame)
     return beyond.clipped(surveyed) != beyond

@@ -63,12 +63,6 @@ class Cells:
         return Window.between(0, self.means.shape)
 
 
-def bounds(mask: Array) -> Window:
-    """The smallest window that holds a mask, which must not be empty."""
-    spans = [np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
-    return Window.around([[span[end] for span in spans] for end in (0, -1)])
-
-
 def widened(mask: Array, steps: int, within: Array | None = None) -> Array:
     """Dilated by so many steps from face to face: several times faster than SciPy's."""
     for _ in range(steps):
