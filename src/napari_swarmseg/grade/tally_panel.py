@@ -9,7 +9,7 @@ from napari_swarmseg.controls import Message
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.form import Fold
 from napari_swarmseg.grade.sitting import Sitting
-from swarmseg.study.tally import HOW_SETTLED, ROWS, Agreement, Table, Tally
+from swarmseg.study.tally import HOW_SETTLED, Agreement, Table, Tally
 
 
 class TallyPanel(Fold):
@@ -18,7 +18,7 @@ class TallyPanel(Fold):
     def __init__(self, parent: QWidget) -> None:
         self.text = Message()
         self.text.setTextFormat(Qt.TextFormat.RichText)
-        super().__init__("Tally", self.text, f"Counts, shares and 95% intervals. {HOW_SETTLED}")
+        super().__init__("Tally", self.text, HOW_SETTLED)
         self._errands = Errands(parent)
         self._sitting: Sitting | None = None
         self.heading.toggled.connect(self.count)
@@ -41,20 +41,19 @@ class TallyPanel(Fold):
 def as_html(tally: Tally, grader: str) -> str:
     if not tally.graders:
         return "Nothing is graded yet."
-    columns = {"Automatic fits": tally.table()}
+    parts = [_table("Automatic fits", tally.table()), *map(_agreement, tally.agreements)]
     if len(tally.graders) > 1:
-        columns["By you"] = tally.table(grader)
-    tables = [_table(columns)]
-    if (corrected := tally.table(corrected=True)).total:
-        tables.append(_table({"Corrected fits": corrected}))
-    return "".join(tables) + "".join(map(_agreement, tally.agreements))
+        parts.append(_table("By you alone", tally.table(grader)))
+    parts.append(_table("Corrected fits", tally.table(corrected=True)))
+    return f'<div style="font-size: 11px">{"".join(parts)}</div>'
 
 
-def _table(columns: dict[str, Table]) -> str:
-    rows = [["", *(f"<b>{title}: {table.total:,}</b>" for title, table in columns.items())]]
-    rows += [[title, *(str(table.rows[title]) for table in columns.values())] for title in ROWS]
-    cells = "".join(f"<tr><td>{'</td><td>'.join(each)}</td></tr>" for each in rows)
-    return f'<table width="100%" style="font-size: 11px">{cells}</table>'
+def _table(title: str, table: Table) -> str:
+    if not table.total:
+        return ""
+    rows = {f"<b>{title}: {table.total:,}</b>": "n (share, 95% interval)", **table.rows}
+    cells = (f'<tr><td width="45%">{name}</td><td>{row}</td></tr>' for name, row in rows.items())
+    return f'<table width="100%" cellspacing="0" style="margin: 3px 0">{"".join(cells)}</table>'
 
 
 def _agreement(pair: Agreement) -> str:

@@ -64,9 +64,9 @@ class ClusterCrew:
         from distributed import KilledWorker
 
         with self._connected():
-            error = future.exception()
-            if error is None:
+            if future.status != "error":
                 return future.result()
+            error = future.exception()
         if isinstance(error, KilledWorker):
             return CRASH
         raise InputError(

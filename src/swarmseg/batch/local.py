@@ -5,6 +5,7 @@ item along, progress can be told, and a worker whose parent was killed notices a
 """
 
 import logging
+import shutil
 import signal
 import time
 from contextlib import suppress
@@ -112,6 +113,7 @@ def _serve(pipe: Connection, pickled_work: bytes, lock: Path) -> None:
     with suppress(EOFError, ConnectionError), compiling_in_turn(lock), on_compiling(announce):
         while True:
             _run(attempt(work, pipe.recv()), pipe)
+    shutil.rmtree(lock.parent, ignore_errors=True)  # The parent was killed, and cannot.
 
 
 def _run(job: Job[News], pipe: Connection) -> None:

@@ -16,7 +16,6 @@ from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES, read_section
 from swarmseg.jobs import Job, Progress, drain
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.pipeline import locate_job
 from swarmseg.sections.results import Fit, Localization, Status
 from swarmseg.study.folder import ReviewedError, Study
 from swarmseg.study.names import find_images, is_damaged
@@ -140,6 +139,9 @@ def locate_all_job(
 
 def _locate(path: Path, parameters: LocateParameters, seed: int) -> Job[tuple[Localization, bytes]]:
     """A worker's part, which is all but the writing."""
+    # The workers start sooner if their parent does not import this first.
+    from swarmseg.sections.pipeline import locate_job
+
     yield Progress("Reading", 0.0)
     section = read_section(path)
     localization = yield from locate_job(section, parameters, seed=seed)

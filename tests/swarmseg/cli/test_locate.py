@@ -89,6 +89,6 @@ def test_ctrl_c_in_a_kernel_is_told_from_a_fault(
     def fail_as_numba_does(*arguments, **options):
         raise SystemError("returned a result with an exception set") from cause
 
-    monkeypatch.setattr("swarmseg.study.batch.locate_job", fail_as_numba_does)
+    monkeypatch.setattr("swarmseg.sections.pipeline.locate_job", fail_as_numba_does)
     assert run(sample, "--out", tmp_path).exit_code == exit_code
     assert len(read_summary(tmp_path)[1]) == rows

@@ -52,7 +52,7 @@ def fitted(monkeypatch, result_of):
         fits = result.fits[::-1] if seed == 1 else result.fits
         return type(result)(section.source, parameters, seed, result.version, fits)
 
-    monkeypatch.setattr("swarmseg.study.batch.locate_job", fit)
+    monkeypatch.setattr("swarmseg.sections.pipeline.locate_job", fit)
     monkeypatch.setattr("swarmseg.batch.engine.LocalCrew", ThisProcess)
     return names
 
