@@ -17,6 +17,7 @@ def write_atlas(atlas: Atlas, path: Path, credit: str) -> None:
     plates = [
         {
             "number": plate.number,
+            "position_mm": plate.position_mm,
             "outline": [_whole(ring) for ring in plate.outline],
             "curves": [_curve_record(curve) for curve in plate.curves],
         }
@@ -39,6 +40,7 @@ def read_atlas(path: Path) -> Atlas:
             plate["number"],
             tuple(np.array(ring, float) for ring in plate["outline"]),
             tuple(map(_curve, plate["curves"])),
+            plate["position_mm"],
         )
         for plate in record["plates"]
     )

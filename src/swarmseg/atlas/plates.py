@@ -43,6 +43,8 @@ class Plate:
     """The silhouette as closed lines: one for each piece of tissue."""
     curves: tuple[Curve, ...]
     """Empty on a plate with no hippocampus."""
+    position_mm: float | None = None
+    """From the most medial plate if sagittal, and from the most anterior one if coronal."""
 
     @cached_property
     def box(self) -> Box:

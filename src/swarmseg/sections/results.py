@@ -31,6 +31,8 @@ class CentreLine:
     """Shape (n, 2)."""
     part: str = "dorsal"
     """`dorsal`, `ventral`, or `whole` where the two are joined."""
+    side: str | None = None
+    """`left` or `right` in the image, for a coronal section. An image may be mirrored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Subfield:
     """`suprapyramidal` or `infrapyramidal`, for DG-sg where it shows two blades."""
     from_atlas: float
     """The share of its length where the layer does not show, so that the width is the atlas's."""
+    side: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,8 @@ class Fit:
     """None unless a person has changed the fit."""
     subfields: tuple[Subfield, ...] = ()
     """Empty until the fit is measured."""
+    plane: str | None = None
+    """That of the plate: `sagittal` or `coronal`."""
 
     @property
     def automatic(self) -> "Fit":

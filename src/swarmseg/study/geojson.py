@@ -135,6 +135,7 @@ def _describe_fit(source: Source, fit: Fit) -> Json:
     described: Json = {
         "result": result_id(source, fit),
         "status": fit.status,
+        "plane": fit.plane,
         "plate": fit.plate,
         "confidence": fit.confidence,
         "box": fit.box,
@@ -161,6 +162,7 @@ def _read_fit(fit: Json, number: int, features: list[Json]) -> Fit:
         status=Status(fit["status"]),
         confidence=fit["confidence"],
         box=Box(*fit["box"]),
+        plane=fit["plane"],
         plate=fit["plate"],
         lines=tuple(_read_line(each) for each in own if each["geometry"]["type"] == "LineString"),
         estimated_pixel_size=fit["estimated_pixel_size"],
@@ -170,7 +172,7 @@ def _read_fit(fit: Json, number: int, features: list[Json]) -> Fit:
 
 def _feature(number: int, line: CentreLine) -> Json:
     geometry = {"type": "LineString", "coordinates": line.points.tolist()}
-    return _annotation(geometry, line.layer, section=number, part=line.part)
+    return _annotation(geometry, line.layer, section=number, part=line.part, side=line.side)
 
 
 def _polygon(number: int, subfield: Subfield) -> Json:
@@ -179,6 +181,7 @@ def _polygon(number: int, subfield: Subfield) -> Json:
         subfield.name,
         section=number,
         part=subfield.part,
+        side=subfield.side,
         blade=subfield.blade,
         from_atlas=round(subfield.from_atlas, 3),
     )
@@ -192,10 +195,10 @@ def _annotation(geometry: Json, name: str, **properties: object) -> Json:
 
 
 def _read_line(feature: Json) -> CentreLine:
-    points = np.array(feature["geometry"]["coordinates"], float)
-    return CentreLine(feature["properties"]["name"], points, feature["properties"]["part"])
+    own, points = feature["properties"], np.array(feature["geometry"]["coordinates"], float)
+    return CentreLine(own["name"], points, own["part"], own["side"])
 
 
 def _read_subfield(feature: Json) -> Subfield:
     own, outline = feature["properties"], np.array(feature["geometry"]["coordinates"][0], float)
-    return Subfield(own["name"], outline, own["part"], own["blade"], own["from_atlas"])
+    return Subfield(own["name"], outline, own["part"], own["blade"], own["from_atlas"], own["side"])

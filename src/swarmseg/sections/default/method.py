@@ -49,6 +49,7 @@ def fit(
         parameters.plate or verdict.plate([plate.number for plate in atlas.plates if plate.roi]),
         best.centre_lines() + ventral,
         estimated_pixel_size=1 / scale_of(best.pose),
+        plane=atlas.plane,
     )
 
 

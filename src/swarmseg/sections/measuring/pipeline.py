@@ -14,7 +14,7 @@ from swarmseg.jobs import Job, Progress, drain
 from swarmseg.sections.measuring.edits import Edits
 from swarmseg.sections.measuring.parameters import MeasureParameters
 from swarmseg.sections.measuring.profiles import profile_of
-from swarmseg.sections.measuring.regions import Gauge, Piece, region_offsets
+from swarmseg.sections.measuring.regions import Gauge, Piece, Place, region_offsets
 from swarmseg.sections.measuring.results import Measurement, Reading
 from swarmseg.sections.measuring.signal import Signal
 from swarmseg.sections.measuring.tears import find_tears
@@ -72,7 +72,7 @@ def measure_section_job(
     if not fit.lines:
         return nothing
     yield Progress("Reading", 0.0)
-    atlas, section = load_atlas(given.plane), section.finest()
+    atlas, section = load_atlas(fit.plane or "sagittal"), section.finest()
     um_per_px = atlas_pixel_size(fit, atlas)
     if pixel_size and 1 / _PLAUSIBLE < pixel_size / um_per_px < _PLAUSIBLE:
         um_per_px = pixel_size
@@ -124,17 +124,16 @@ def _tears(overview: Patch, bands: tuple[Band, ...], gauge: Gauge) -> tuple[Arra
 def _read_subfields(
     bands: tuple[Band, ...], gauge: Gauge, blades_apart: bool
 ) -> Job[tuple[Reading, ...]]:
-    stretches: defaultdict[tuple[str, str, str | None], list[tuple[Band, slice]]] = defaultdict(
-        list
-    )
+    stretches: defaultdict[Place, list[tuple[Band, slice]]] = defaultdict(list)
     for band in bands:
         for subfield, blade, points in band.stretches():
-            stretches[band.part, subfield, blade if blades_apart else None].append((band, points))
+            place = Place(band.side, band.part, subfield, blade if blades_apart else None)
+            stretches[place].append((band, points))
     readings: list[Reading] = []
-    for done, (key, own) in enumerate(sorted(stretches.items(), key=lambda item: item[0][:2])):
+    for done, place in enumerate(sorted(stretches, key=lambda p: (p.side or "", *p[1:3]))):
         pieces: list[list[Piece]] = []
-        for band, points in own:
-            yield Progress(f"Measuring {key[1]}", 0.5 + 0.5 * done / len(stretches))
+        for band, points in stretches[place]:
+            yield Progress(f"Measuring {place.subfield}", 0.5 + 0.5 * done / len(stretches))
             pieces += filter(None, [gauge.pieces(band, points)])
-        readings += gauge.read(pieces, *key) if pieces else ()
+        readings += gauge.read(pieces, place) if pieces else ()
     return tuple(readings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -25,6 +26,15 @@ def region_offsets(band: Band, scales: ScaleParameters, um_per_px: float) -> lis
     near = scales.neuropil_gap / um_per_px
     far = near + scales.neuropil_width / um_per_px
     return [band.edges, band.beside("inner", near, far), band.beside("outer", near, far)]
+
+
+class Place(NamedTuple):
+    """What is pooled into one reading."""
+
+    side: str | None
+    part: str
+    subfield: str
+    blade: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +102,7 @@ class Gauge:
             )
         return pieces
 
-    def read(
-        self, stretches: Sequence[Sequence[Piece]], part: str, subfield: str, blade: str | None
-    ) -> Iterator[Reading]:
+    def read(self, stretches: Sequence[Sequence[Piece]], place: Place) -> Iterator[Reading]:
         """Pool the stretches of one subfield, and give each region's numbers in each channel."""
         regions = list(zip(*stretches, strict=True))
         pixels = [np.concatenate([piece.pixels for piece in pieces]) for pieces in regions]
@@ -107,8 +115,7 @@ class Gauge:
             for index, channel in enumerate(self.signal.channels):
                 expression = expression_of(planes[index], *references[index], saturated[index])
                 texture = texture_of([piece.textures[index] for piece in pieces if piece.textures])
-                names = part, subfield, blade, region, channel, self.signal.unit
-                yield Reading(*names, sizes, expression, texture)
+                yield Reading(*place, region, channel, self.signal.unit, sizes, expression, texture)
 
     def _reference(self, neuropil: Array) -> tuple[float, float]:
         """The neuropil's mean, and the signal from which a pixel expresses."""

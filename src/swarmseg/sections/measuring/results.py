@@ -52,6 +52,7 @@ class Texture(NamedTuple):
 class Reading(NamedTuple):
     """One channel in one region of a subfield."""
 
+    side: str | None
     part: str
     subfield: str
     blade: str | None
@@ -65,11 +66,11 @@ class Reading(NamedTuple):
 
     def cells(self) -> dict[str, object]:
         """The reading as a flat row, in the order of `READING_COLUMNS`."""
-        values = (*self[:6], *self.sizes, *self.expression, *self.texture)
+        values = (*self[:7], *self.sizes, *self.expression, *self.texture)
         return dict(zip(READING_COLUMNS, values, strict=True))
 
 
-READING_COLUMNS = (*Reading._fields[:6], *Sizes._fields, *Expression._fields, *Texture._fields)
+READING_COLUMNS = (*Reading._fields[:7], *Sizes._fields, *Expression._fields, *Texture._fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -118,6 +118,7 @@ def fit(
         best.plate.number,
         best.lines(chains),
         estimated_pixel_size=GRID_UM / scale_of(best.to_section),
+        plane=atlas.plane,
     )
 
 

@@ -11,7 +11,7 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Array, arc_lengths
 from swarmseg.sections.results import Subfield
 
-Side: TypeAlias = Literal["inner", "outer"]
+Flank: TypeAlias = Literal["inner", "outer"]
 """Inner is the concave side: stratum radiatum for SP, and the hilus for SG."""
 
 BLADES = "suprapyramidal", "infrapyramidal"
@@ -31,6 +31,7 @@ class Band:
 
     layer: str
     part: str
+    side: str | None
     centre: Array
     """Shape (n, 2), at even steps: from CA1 to CA3, or from the suprapyramidal blade's tip."""
     inwards: Array
@@ -72,15 +73,16 @@ class Band:
         first, second = self.at(np.clip(offsets, *self.reach), points)
         return np.concatenate([first, second[::-1], first[:1]])
 
-    def beside(self, side: Side, near: float, far: float) -> Array:
+    def beside(self, flank: Flank, near: float, far: float) -> Array:
         """The offsets of a strip that lies from `near` to `far` outside a boundary."""
         distances = np.array([[near], [far]])
-        return self.edges[1] + distances if side == "inner" else self.edges[0] - distances
+        return self.edges[1] + distances if flank == "inner" else self.edges[0] - distances
 
     def subfields(self) -> Iterator[Subfield]:
         for name, blade, points in self.stretches():
             from_atlas = 1 - float(self.is_seen[points].mean())
-            yield Subfield(name, self.ring(self.edges, points), self.part, blade, from_atlas)
+            outline = self.ring(self.edges, points)
+            yield Subfield(name, outline, self.part, blade, from_atlas, self.side)
 
     def with_borders(self, points: Array) -> Self:
         """With each border moved to where the band passes nearest to one of these (x, y)."""

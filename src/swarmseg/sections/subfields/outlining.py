@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -94,9 +95,9 @@ def _even(line: CentreLine, um_per_px: float) -> CentreLine:
 
 
 def _hippocampi(lines: Sequence[CentreLine]) -> Iterator[list[CentreLine]]:
-    """The dorsal or whole one, and then the ventral one."""
-    for is_ventral in (False, True):
-        if group := [line for line in lines if (line.part == "ventral") == is_ventral]:
+    """For each side in turn: the dorsal or whole one, and then the ventral one."""
+    for key in product(dict.fromkeys(line.side for line in lines), (False, True)):
+        if group := [line for line in lines if (line.side, line.part == "ventral") == key]:
             yield group
 
 
@@ -113,6 +114,7 @@ def _draft(line: CentreLine, matched: Match, layers: KDTree, um_per_px: float) -
     return Band(
         line.layer,
         line.part,
+        line.side,
         centre,
         inwards,
         np.array([-half_widths, half_widths]) / um_per_px,
