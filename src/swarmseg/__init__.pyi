@@ -17,5 +17,7 @@ from .sections.results import Localization as Localization
 from .study.batch import locate_all as locate_all
 from .study.exports import export as export
 from .study.folder import Study as Study
+from .study.measurements.running import measure as measure
+from .study.measurements.table import read_measurements as read_measurements
 from .study.report import report as report
 from .study.saving import save as save

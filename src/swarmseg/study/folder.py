@@ -16,7 +16,7 @@ from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.images.reading import read_section
 from swarmseg.images.section import Section, Source
-from swarmseg.sections.results import Correction, Fit, Localization, Status
+from swarmseg.sections.results import Correction, Fit, Localization, Status, Subfield
 from swarmseg.study.entries import Entry, read_entries
 from swarmseg.study.geojson import read_geojson, result_id, write_geojson
 from swarmseg.study.grades import Grade, Gradebook, Judgement, checked_name, now
@@ -55,7 +55,7 @@ class Study:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self._lock = FileLock(self.folder / ".lock", mode=0o666)
+        self.lock = FileLock(self.folder / ".lock", mode=0o666)
 
     def prepare(self) -> None:
         """Make the folder, and refuse it if saving would overwrite someone else's summary.csv."""
@@ -65,7 +65,7 @@ class Study:
     def sweep_drafts(self) -> None:
         """Delete the half-written files that a kill has left, but none that is being written."""
         drafts = list(self.folder.rglob(_DRAFTS))
-        with self._lock:
+        with self.lock:
             for draft in drafts:
                 with suppress(OSError):
                     if time.time() - draft.stat().st_mtime > _DRAFT_LIFE_S:
@@ -124,6 +124,14 @@ class Study:
             what = "corrected" if entry.corrected_by else "graded"
             raise ReviewedError(f"{entry.name}: its earlier result was {what}, and is kept")
 
+    def check_unchanged(self, entry: Entry) -> None:
+        """Raise an `InputError` if someone has changed the section since it was listed."""
+        present = self.entries_of(entry.name)[entry.section - 1 : entry.section]
+        if [each.result for each in present] != [entry.result]:
+            raise InputError(
+                f"{entry.name} was changed by someone else meanwhile; look at it again"
+            )
+
     def store(
         self,
         localization: Localization,
@@ -139,7 +147,7 @@ class Study:
         earlier lines stay in the history. So does a damaged record, which may hold a correction.
         """
         source = localization.source
-        with self._lock:
+        with self.lock:
             name = free_name(self.folder, name, source.path, source.digest)
             if is_damaged(self.record(name)):
                 aside = f"{Path(name).name[:40]}.{uuid4().hex[:8]}.damaged"
@@ -156,12 +164,12 @@ class Study:
         self, entries: Iterable[Entry], failures: Mapping[str, str] | None = None
     ) -> None:
         """Bring summary.csv up to date for these images. `failures` maps names to causes."""
-        with self._lock:
+        with self.lock:
             update_summary(self.folder, entries, failures or {})
 
     def grade(self, entry: Entry, grader: str, grade: Grade | None, note: str = "") -> Judgement:
         """Judge the lines that `entry` stands for. None takes the grader's grade back."""
-        with self._lock:
+        with self.lock:
             if not self._past(entry.result).exists():
                 self._keep(self._as_seen(entry), entry)
             return self.grades.add(entry, grader, grade, note)
@@ -176,7 +184,7 @@ class Study:
         A fit without lines confirms that there is no hippocampus.
         """
         by = checked_name(by)
-        with self._lock:
+        with self.lock:
             before = self._as_seen(entry)
             fits, index = list(before.fits), entry.section - 1
             if fits[index].correction:
@@ -190,9 +198,17 @@ class Study:
         self.summarize(entries)
         return entries[index]
 
+    def outline(self, entry: Entry, subfields: tuple[Subfield, ...]) -> None:
+        """Put the subfields that were found along a section's lines into its record."""
+        with self.lock:
+            before = self._as_seen(entry)
+            fits = list(before.fits)
+            fits[entry.section - 1] = replace(fits[entry.section - 1], subfields=subfields)
+            write_geojson(replace(before, fits=tuple(fits)), self.record(entry.name))
+
     def point_to(self, name: str, image: Path) -> None:
         """Say where a record's image lies now."""
-        with self._lock:
+        with self.lock:
             before = self.load(name)
             source = replace(before.source, path=image.absolute())
             write_geojson(replace(before, source=source), self.record(name))
@@ -202,7 +218,9 @@ class Study:
         self.grades.refresh()
         for index, entry in enumerate(self.entries_of(name)):
             if index < len(fits) and result_id(new.source, fits[index]) == entry.automatic:
-                fits[index] = old.fits[index] if old.fits[index].correction else fits[index]
+                if old.fits[index].correction:
+                    # The new parameters may name another channel to outline them on.
+                    fits[index] = replace(old.fits[index], subfields=())
             elif self.is_reviewed(entry):
                 if not replace_reviewed:
                     self.protect([entry])
@@ -210,12 +228,7 @@ class Study:
         return replace(new, fits=tuple(fits))
 
     def _as_seen(self, entry: Entry) -> Localization:
-        """The record, unless someone has changed the section since it was listed."""
-        present = self.entries_of(entry.name)[entry.section - 1 : entry.section]
-        if [each.result for each in present] != [entry.result]:
-            raise InputError(
-                f"{entry.name} was changed by someone else meanwhile; look at it again"
-            )
+        self.check_unchanged(entry)
         return self.load(entry.name)
 
     def _keep(self, localization: Localization, entry: Entry) -> None:
@@ -227,7 +240,7 @@ class Study:
 
 
 def _corrected(automatic: Fit, fit: Fit, by: str, how: str) -> Fit:
-    correction = Correction(by, now(), how, automatic)
+    correction = Correction(by, now(), how, replace(automatic, subfields=()))
     if not fit.lines:
         return Fit(Status.NOT_FOUND, 0.0, automatic.box, correction=correction)
-    return replace(fit, status=Status.FOUND, confidence=1.0, correction=correction)
+    return replace(fit, status=Status.FOUND, confidence=1.0, correction=correction, subfields=())

@@ -1,0 +1,69 @@
+"""A worker's part of measuring a study, which is all but the writing."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from swarmseg.atlas.packaged import load_atlas
+from swarmseg.errors import InputError
+from swarmseg.images.pictures import open_picture
+from swarmseg.images.section import Section
+from swarmseg.images.stamp import stamp_of
+from swarmseg.jobs import Job, Progress, within
+from swarmseg.sections.measuring.results import Measurement
+from swarmseg.sections.results import Localization, Subfield
+from swarmseg.study.folder import Study
+from swarmseg.study.geojson import result_id
+from swarmseg.study.measurements.orders import Order
+from swarmseg.study.measurements.stored import Stored, stored_form
+
+
+class Outcome(NamedTuple):
+    stored: Stored
+    subfields: tuple[Subfield, ...]
+
+
+def image_job(folder: Path, orders: list[Order]) -> Job[list[Outcome]]:
+    """Measure sections of one image, which is decoded once."""
+    yield Progress("Reading", 0.0)
+    study = Study(folder)
+    localization = study.load(orders[0].entry.name)
+    image, outcomes = study.open_image(localization), []
+    for index, order in enumerate(orders):
+        job = section_job(image, localization, order)
+        _, outcome = yield from within(index / len(orders), (index + 1) / len(orders), job)
+        outcomes.append(outcome)
+    return outcomes
+
+
+def section_job(
+    image: Section, localization: Localization, order: Order
+) -> Job[tuple[Measurement, Outcome]]:
+    # The workers start sooner if their parent does not import this first.
+    from swarmseg.sections.measuring.pipeline import measure_section_job
+
+    entry, source = order.entry, localization.source
+    fits = localization.fits[entry.section - 1 : entry.section]
+    if [result_id(source, fit) for fit in fits] != [entry.result]:
+        raise InputError("its lines were changed meanwhile; measure it again")
+    given = localization.parameters.model_copy(update={"pixel_size": order.parameters.pixel_size})
+    measurement = yield from measure_section_job(
+        image, replace(localization, parameters=given), order.parameters, entry.section, order.edits
+    )
+    (fit,) = fits
+    plate = load_atlas(fit.plane or "sagittal").plate(fit.plate) if fit.plate else None
+    stored = stored_form(measurement, _gene(source.path), plate.position_mm if plate else None)
+    subfields = tuple(subfield for band in measurement.bands for subfield in band.subfields())
+    return measurement, Outcome(stored, subfields)
+
+
+def _gene(path: Path | None) -> str:
+    """That which `swarmseg allen` has noted in the file."""
+    if path is None or path.suffix.lower() not in (".jpg", ".jpeg"):
+        return ""
+    try:
+        with open_picture(path) as picture:
+            stamp = stamp_of(picture)
+    except (InputError, OSError):  # Suffixes lie.
+        return ""
+    return stamp.gene if stamp else ""
