@@ -8,6 +8,7 @@ from swarmseg.cli.allen import allen
 from swarmseg.cli.export import export
 from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
+from swarmseg.cli.measure import measure
 from swarmseg.cli.relink import relink
 from swarmseg.cli.report import report
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(no_args_is_help=True)(locate)
+app.command(no_args_is_help=True)(measure)
 app.command(no_args_is_help=True)(relink)
 app.command(no_args_is_help=True)(report)
 app.command(no_args_is_help=True)(export)
