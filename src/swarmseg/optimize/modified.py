@@ -32,8 +32,7 @@ def modified_swarm(
     patience: int = PATIENCE,
 ) -> Iterator[Flight]:
     """Maximize with adaptive inertia, kicking particles that stagnate. An `Optimizer`."""
-    low, high = problem.low[:, None], problem.high[:, None]
-    top_speed = speed_limit * (high - low)
+    top_speed = speed_limit * problem.ranges
     positions = problem.scatter(particles, rng)
     velocities = np.zeros_like(positions)
     own_best = positions.copy()
@@ -60,10 +59,15 @@ def modified_swarm(
         velocities[stagnant] = kick_sizes * rng.standard_normal(kick_sizes.shape)
         stale[stagnant] = 0
 
-        unbounded = positions + velocities
-        positions = unbounded.clip(low, high)
-        # Turning back at a bound keeps the swarm from collapsing onto it.
-        velocities[positions != unbounded] *= -1
+        positions = advance(problem, positions, velocities)
+
+
+def advance(problem: Problem, positions: Array, velocities: Array) -> Array:
+    """The next positions. Turning back at a bound keeps the swarm from collapsing onto it."""
+    unbounded = positions + velocities
+    positions = problem.confined(unbounded)
+    velocities[positions != unbounded] *= -1
+    return positions
 
 
 def adaptive_inertia(costs: Array) -> Array:

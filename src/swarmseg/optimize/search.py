@@ -4,9 +4,10 @@ An optimizer solves several problems of one shape in lockstep, so that one call 
 fitness serves them all and Python's overhead is paid once an iteration.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -34,6 +35,15 @@ class Problem:
             positions[:, 0] = np.clip(self.start, self.low, self.high)
         return positions
 
+    def confined(self, positions: Array) -> Array:
+        """Positions (problems, particles, dimensions), with those beyond a bound put on it."""
+        return positions.clip(self.low[:, None], self.high[:, None])
+
+    @property
+    def ranges(self) -> Array:
+        """The width of the bounds, shape (problems, 1, dimensions)."""
+        return (self.high - self.low)[:, None]
+
 
 @dataclass(frozen=True, eq=False)
 class Flight:
@@ -55,3 +65,23 @@ class Optimizer(Protocol):
     def __call__(
         self, problem: Problem, rng: np.random.Generator, *, particles: int, iterations: int
     ) -> Iterator[Flight]: ...
+
+
+Proposals: TypeAlias = Generator[Array, Array, None]
+"""A search that yields new positions, leaves them alone, and is sent their fitness."""
+
+
+def evaluated(problem: Problem, proposals: Proposals, iterations: int) -> Iterator[Flight]:
+    """Spend the budget on what a search proposes, and keep the best of it."""
+    problems = np.arange(len(problem.low))
+    with closing(proposals):
+        positions = next(proposals)
+        best, best_fitness = positions[:, 0], np.full(len(problems), -np.inf)
+        for done in range(1, iterations + 1):
+            fitness = problem.fitness(positions)
+            leaders = problems, fitness.argmax(axis=1)
+            best = np.where((fitness[leaders] > best_fitness)[:, None], positions[leaders], best)
+            best_fitness = np.maximum(fitness[leaders], best_fitness)
+            yield Flight(done / iterations, positions, best, best_fitness)
+            if done < iterations:
+                positions = proposals.send(fitness)

@@ -1,11 +1,13 @@
 """The expert parameters of the published method."""
 
+from swarmseg.optimize.choice import OPTIMIZER_HELP, OptimizerName
 from swarmseg.parameters import Parameters, parameter
 
 
 class PublishedParameters(Parameters):
     """The defaults are the paper's, except for the two stiffnesses, which it does not give."""
 
+    optimizer: OptimizerName = parameter("modified-swarm", "Optimizer", OPTIMIZER_HELP)
     particles: int = parameter(80, "Particles", "The size of each swarm.", ge=5, le=500)
     iterations: int = parameter(300, "Iterations", "How long each swarm flies.", ge=5, le=5000)
     plates: int = parameter(
