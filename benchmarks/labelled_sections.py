@@ -47,8 +47,12 @@ def real_cases(data: Path, *folders: str) -> Iterator[Case]:
 
 
 def photograph(data: Path, plate: Plate) -> Case:
-    """A plate's Nissl photograph, labelled by the drawing of Allen's anatomists."""
+    """A sagittal plate's Nissl photograph, labelled by the drawing of Allen's anatomists."""
     path = sorted((data / "mouse/atlas/sagittal").glob("*.jpg"))[plate.number - 1]
+    return drawn_on(data, path, plate)
+
+
+def drawn_on(data: Path, path: Path, plate: Plate) -> Case:
     section = read_section(path)
     label = {"size": section.source.size, "um_per_px": PHOTOGRAPH_UM, "layers": [], "maybe": []}
     for curve in plate.curves:

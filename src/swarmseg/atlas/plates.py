@@ -1,8 +1,10 @@
 """An atlas as a value: plates, each with its outline and the centre lines of its layers.
 
-Lengths are in µm, on the plate as Allen shows it: anterior left, dorsal up.
+Lengths are in µm, dorsal up. A sagittal plate has anterior on the left. A coronal plate is a right
+hemisphere, with the midline on x = 0.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +15,8 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Array, Box, transform
 
 ROI_MARGIN_UM = 500.0
+MIRROR = np.diag([-1.0, 1.0, 1.0])
+"""The affine map from one hemisphere of a coronal plate to the other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,16 @@ class Plate:
     """Empty on a plate with no hippocampus."""
     position_mm: float | None = None
     """From the most medial plate if sagittal, and from the most anterior one if coronal."""
+    is_doubled: bool = False
+
+    @cached_property
+    def doubled(self) -> "Plate":
+        """A hemisphere and its mirror image, as a whole coronal section shows them."""
+        outline = tuple(transform(MIRROR, ring) for ring in self.outline)
+        curves = tuple(replace(c, points=transform(MIRROR, c.points)) for c in self.curves)
+        return replace(
+            self, outline=self.outline + outline, curves=self.curves + curves, is_doubled=True
+        )
 
     @cached_property
     def box(self) -> Box:
@@ -75,6 +89,15 @@ class Atlas:
     name: str
     plane: str
     plates: tuple[Plate, ...]
+
+    @property
+    def has_hemispheres(self) -> bool:
+        return self.plane == "coronal"
+
+    def views(self, plates: Iterable[Plate] | None = None) -> tuple[Plate, ...]:
+        """What a section may look like: each of the plates, and each coronal one doubled."""
+        plates = tuple(plates or self.plates)
+        return plates + tuple(plate.doubled for plate in plates if self.has_hemispheres)
 
     def plate(self, number: int) -> Plate:
         for plate in self.plates:

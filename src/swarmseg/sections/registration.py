@@ -85,11 +85,11 @@ class _Outline:
     from_plate: Array
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _outlines_of(plate: Plate) -> tuple[_Outline, ...]:
     """The whole plate and, since a loose cerebellum or bulb often floats off, its largest piece."""
     choices = [_edges(plate.outline)]
-    if len(plate.outline) > 1:
+    if len(plate.outline) > 1 and not plate.is_doubled:
         choices.append(max((_edges([ring]) for ring in plate.outline), key=_area))
     outlines = []
     for edges in choices:
