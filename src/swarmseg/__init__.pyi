@@ -15,6 +15,7 @@ from .sections.pipeline import locate as locate
 from .sections.pipeline import rank_plates as rank_plates
 from .sections.results import Localization as Localization
 from .study.batch import locate_all as locate_all
+from .study.clusters.running import cluster as cluster
 from .study.exports import export as export
 from .study.folder import Study as Study
 from .study.measurements.running import measure as measure

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from swarmseg.cli.allen import allen
+from swarmseg.cli.cluster import cluster
 from swarmseg.cli.export import export
 from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.command(no_args_is_help=True)(locate)
 app.command(no_args_is_help=True)(measure)
+app.command(no_args_is_help=True)(cluster)
 app.command(no_args_is_help=True)(relink)
 app.command(no_args_is_help=True)(report)
 app.command(no_args_is_help=True)(export)

@@ -1,0 +1,1 @@
+"""Genes, grouped by the pattern of their expression in the subfields."""
