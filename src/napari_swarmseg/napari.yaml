@@ -15,6 +15,9 @@ contributions:
     - id: napari-swarmseg.grade
       title: Grade and correct the fits of a study
       python_name: napari_swarmseg.grade.dock:GradeDock
+    - id: napari-swarmseg.measure
+      title: Measure the subfields of a study
+      python_name: napari_swarmseg.measure.dock:MeasureDock
     - id: napari-swarmseg.colony
       title: Grow a mask from a click
       python_name: napari_swarmseg.colony.dock:ColonyDock
@@ -54,6 +57,9 @@ contributions:
       tabify: true
     - command: napari-swarmseg.grade
       display_name: Grade
+      tabify: true
+    - command: napari-swarmseg.measure
+      display_name: Measure
       tabify: true
     - command: napari-swarmseg.colony
       display_name: Colony

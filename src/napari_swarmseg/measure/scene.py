@@ -1,0 +1,61 @@
+"""The canvas while the Measure dock is in front: one section, with its subfields as labels."""
+
+import numpy as np
+from napari.layers import Labels, Layer
+from napari.utils.colormaps import DirectLabelColormap
+
+from napari_swarmseg.dock import Dock
+from napari_swarmseg.grade.stage import Stage
+from napari_swarmseg.measure.strokes import Grid, Stroke
+from napari_swarmseg.overlays import FOR_DISPLAY
+from swarmseg.geometry import Array, affine, transform
+from swarmseg.study.colours import SUBFIELD_COLOURS
+
+LABEL_COLOURS = SUBFIELD_COLOURS | {"tear": "#999999", "painted out": "#e040d0"}
+LABELS = {name: label for label, name in enumerate(LABEL_COLOURS, 1)}
+
+
+class Scene(Stage):
+    """The labels cover the hippocampus alone, on a grid whose size is the same for any image."""
+
+    def __init__(self, dock: Dock) -> None:
+        super().__init__(dock)
+        colours: dict[int | None, str] = {LABELS[name]: ink for name, ink in LABEL_COLOURS.items()}
+        self.labels = Labels(
+            np.zeros((8, 8), np.uint8),
+            name="Subfields",
+            colormap=DirectLabelColormap(color_dict=colours | {None: "transparent"}),
+            features={"index": list(LABELS.values()), "name": list(LABELS)},
+            opacity=0.45,
+            metadata={FOR_DISPLAY: True},
+        )
+        self.grid: Grid | None = None
+
+    def show_labels(self, cells: Array, grid: Grid) -> None:
+        self.grid = grid
+        to_overview = np.linalg.inv(self._to_section) @ affine(
+            grid.step * np.eye(2), target=grid.box[:2]
+        )
+        first_centre = transform(to_overview, np.full(2, 0.5)) - 0.5
+        self.labels.data = cells.copy()
+        self.labels.affine = affine(np.diag(np.diag(to_overview)[1::-1]), target=first_centre[::-1])
+        if self.labels not in self._viewer.layers:
+            self._insert(self.labels)
+            layers = self._viewer.layers
+            layers.move(layers.index(self.labels), layers.index(self._detail) + 1)
+        self.labels.visible = True
+        self.labels.editable = False  # napari's own brush would change the picture and no number.
+
+    def preview(self, stroke: Stroke) -> None:
+        """Show a stroke at once. The labels that are measured anew replace it."""
+        if self.grid:
+            self.grid.stamp(
+                self.labels.data, stroke, 0 if stroke.restores else LABELS["painted out"]
+            )
+            self.labels.refresh()
+
+    def draw(self, lines: object) -> None:
+        """The subfields stand in for the centre lines."""
+
+    def _own(self) -> list[Layer]:
+        return [*super()._own(), *[self.labels] * (self.labels in self._viewer.layers)]
