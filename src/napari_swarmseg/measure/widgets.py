@@ -25,8 +25,8 @@ class Table(QTreeWidget):
         self.setColumnCount(len(columns))
         self.setHeaderLabels(list(columns))
         header, titles = self.header(), self.headerItem()
-        assert header
-        assert titles
+        assert header is not None
+        assert titles is not None
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         for column, meaning in enumerate(columns.values()):
             titles.setToolTip(column, meaning)
