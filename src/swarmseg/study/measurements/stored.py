@@ -63,10 +63,9 @@ def _profiles(measurement: Measurement) -> Iterator[Json]:
     for number, (band, profile) in enumerate(bands, 1):
         count = len(band.centre)
         steps = np.array_split(np.arange(count), min(count, PROFILE_STEPS))
-        stretches = [
-            next(each for each in band.stretches() if step[len(step) // 2] < each.points.stop)
-            for step in steps
-        ]
+        middles, fields = [float(step[0] + step[-1]) / 2 for step in steps], list(band.stretches())
+        stretches = [next(each for each in fields if at < each.points.stop) for at in middles]
+        shares, length = [at / (count - 1) for at in middles], band.step * (count - 1)
         for index, channel in enumerate(measurement.channels):
             yield {
                 "side": band.side,
@@ -77,16 +76,18 @@ def _profiles(measurement: Measurement) -> Iterator[Json]:
                 "signal_unit": measurement.signal_unit,
                 "subfield": [each.subfield for each in stretches],
                 "blade": [each.blade for each in stretches],
-                "along_share": [_plain(step.mean() / (count - 1)) for step in steps],
-                "along_px": [_plain(step.mean() * band.step) for step in steps],
+                "along_share": [rounded(share) for share in shares],
+                "along_px": [rounded(share * length) for share in shares],
                 "mean": _means(profile.layer[:, index], steps),
                 "neuropil_mean": _means(profile.neuropil[:, index], steps),
             }
 
 
-def _means(values: Array, steps: list[Array]) -> list[object]:
-    known = (values[step][np.isfinite(values[step])] for step in steps)
-    return [_plain(each.mean()) if len(each) else None for each in known]
+def _means(values: Array, steps: list[Array]) -> list[float | None]:
+    starts, is_known = [step[0] for step in steps], np.isfinite(values)
+    sums = np.add.reduceat(np.where(is_known, values, 0), starts).tolist()
+    counts = np.add.reduceat(is_known.astype(int), starts).tolist()
+    return [rounded(total / n) if n else None for total, n in zip(sums, counts, strict=True)]
 
 
 def _plain(value: object) -> object:

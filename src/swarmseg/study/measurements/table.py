@@ -56,8 +56,10 @@ class Standing(NamedTuple):
             *(str(entry.status), str(self.grade or ""), not self.left_out),
             *(str(self.left_out or ""), facts.side),
         )
-        side = {"side": cells.get("side") or facts.side}
-        return dict(zip(SECTION_COLUMNS, own, strict=True)) | cells | side
+        row = dict(zip(SECTION_COLUMNS, own, strict=True)) | cells
+        # The sheet knows better than the image, but cannot name both sides of one section.
+        is_named = facts.side and not (stored and len({r["side"] for r in stored.readings}) > 1)
+        return row | {"side": facts.side if is_named else cells.get("side") or ""}
 
 
 @dataclass

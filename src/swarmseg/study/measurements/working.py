@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from swarmseg.atlas.packaged import load_atlas
 from swarmseg.errors import InputError
+from swarmseg.images.jpeg_top import decoded_down_to
 from swarmseg.images.pictures import open_picture
 from swarmseg.images.section import Section
 from swarmseg.images.stamp import stamp_of
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.sections.measuring.results import Measurement
-from swarmseg.sections.results import Localization, Subfield
+from swarmseg.sections.results import Fit, Localization, Subfield
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import result_id
 from swarmseg.study.measurements.orders import Order
 from swarmseg.study.measurements.stored import Stored, stored_form
+
+_MARGIN_UM = 500.0
 
 
 class Outcome(NamedTuple):
@@ -28,7 +31,8 @@ def image_job(folder: Path, orders: list[Order]) -> Job[list[Outcome]]:
     yield Progress("Reading", 0.0)
     study = Study(folder)
     localization = study.load(orders[0].entry.name)
-    image, outcomes = study.open_image(localization), []
+    bottom = max(map(_lowest_row, localization.fits))
+    image, outcomes = decoded_down_to(study.open_image(localization), bottom), []
     for index, order in enumerate(orders):
         job = section_job(image, localization, order)
         _, outcome = yield from within(index / len(orders), (index + 1) / len(orders), job)
@@ -55,6 +59,14 @@ def section_job(
     stored = stored_form(measurement, _gene(source.path), plate.position_mm if plate else None)
     subfields = tuple(subfield for band in measurement.bands for subfield in band.subfields())
     return measurement, Outcome(stored, subfields)
+
+
+def _lowest_row(fit: Fit) -> float:
+    """How far down the image is likely to be read. A wrong guess only costs time."""
+    if not fit.lines:
+        return 0
+    size = fit.estimated_pixel_size or fit.automatic.estimated_pixel_size or 1.0
+    return max(float(line.points[:, 1].max()) for line in fit.lines) + _MARGIN_UM / size
 
 
 def _gene(path: Path | None) -> str:
