@@ -19,6 +19,7 @@ from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization, Status
 from swarmseg.study.folder import ReviewedError, Study
 from swarmseg.study.names import find_images, is_damaged
+from swarmseg.study.nesting import refuse_a_part
 from swarmseg.study.overlay import overlay_png
 from swarmseg.study.resuming import Register, SummaryKeeper, register_job
 
@@ -123,6 +124,7 @@ def locate_all_job(
         searched = ", ".join(map(str, given))
         raise InputError(f"no images ({' '.join(SECTION_SUFFIXES)}) in {searched}")
     study = Study(folder)
+    refuse_a_part(study.folder)
     study.prepare()
     study.sweep_drafts()
     register = yield from register_job(study, images)

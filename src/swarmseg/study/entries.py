@@ -1,10 +1,13 @@
 """What a study lists: one entry for each section of each image."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from swarmseg.sections.results import Status
 from swarmseg.study.geojson import read_header, reading_record
+
+_NUMBER = re.compile("[0-9]+")
 
 
 class Entry(NamedTuple):
@@ -25,6 +28,11 @@ class Entry(NamedTuple):
     confidence: float
     method: str
     corrected_by: str | None
+
+
+def name_order(name: str) -> tuple[str, str]:
+    """Sorts as a file manager does, so that serial sections stay in order: s2, S3, s10."""
+    return _NUMBER.sub(lambda number: number[0].zfill(20), name.casefold()), name
 
 
 def read_entries(record: Path, name: str) -> list[Entry]:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from swarmseg.jobs import Job, Progress
+from swarmseg.sections.results import Status
 from swarmseg.study.entries import Entry
 from swarmseg.study.folder import Study
 from swarmseg.study.grades import Gradebook, Judgement
@@ -47,6 +48,7 @@ def _section(entry: Entry, grades: Gradebook) -> dict[str, Any]:
         "plate": entry.plate,
         "confidence": round(entry.confidence, 3),
         "by": entry.corrected_by,
+        "empty": entry.status is Status.NOT_FOUND,
         "grade": settled(given) if given else "ungraded",
         "disputed": len(set(given)) > 1,
         "automatic": _said(automatic),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from swarmseg.errors import InputError
-from swarmseg.study.entries import Entry
+from swarmseg.study.entries import Entry, name_order
 from swarmseg.study.folder import Study
 from swarmseg.study.grades import Judgement
 from swarmseg.tables import column_key, read_table, write_table
@@ -26,7 +26,7 @@ def write_grade_table(study: Study, entries: Iterable[Entry]) -> Path:
             f"{path} is not swarmseg's, or has columns added to it; rename it or move it away"
         )
     present = {(entry.name, entry.section): entry for entry in entries}
-    said = sorted(study.grades, key=lambda each: (each.name, each.section, each.at))
+    said = sorted(study.grades, key=lambda each: (name_order(each.name), each.section, each.at))
     rows = (_row(study, each, present.get((each.name, each.section))) for each in said)
     write_table(path, COLUMNS, rows)
     return path

@@ -1,6 +1,5 @@
 """Which files are a study's images, and the name under which each one's results are filed."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -11,7 +10,9 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES
 from swarmseg.images.source import Source
-from swarmseg.study.geojson import read_header, reading_record, source_of
+from swarmseg.study.entries import name_order
+from swarmseg.study.geojson import read_geojson, read_header, reading_record, source_of
+from swarmseg.study.nesting import is_in_another_study, is_study
 
 RECORD_SUFFIX = ".geojson"
 OVERLAY_SUFFIX = ".overlay.png"
@@ -51,17 +52,19 @@ def is_image(path: Path) -> bool:
 
 
 def names_under(folder: Path) -> list[str]:
-    """The names of the records in a results folder, in order."""
+    """The names of a study's records, in order. Other studies in its folder are left out."""
     names = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [
+            name for name in folders if not (name.startswith(".") or is_study(Path(parent, name)))
+        ]
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         names += [
             prefix + name.removesuffix(RECORD_SUFFIX)
             for name in files
             if name.endswith(RECORD_SUFFIX) and not name.startswith("._")  # macOS's sidecars.
         ]
-    return sorted(names)
+    return sorted(names, key=name_order)
 
 
 def free_name(folder: Path, name: str, path: Path | None, digest: str | None = None) -> str:
@@ -72,7 +75,8 @@ def free_name(folder: Path, name: str, path: Path | None, digest: str | None = N
     return next(
         candidate
         for candidate in _candidates(name, path)
-        if _may_replace(folder / f"{candidate}{RECORD_SUFFIX}", path, digest)
+        if not is_in_another_study(folder, candidate)
+        and _may_replace(folder / f"{candidate}{RECORD_SUFFIX}", path, digest)
     )
 
 
@@ -85,13 +89,12 @@ def read_source(record: Path) -> Source:
 def is_damaged(record: Path) -> bool:
     """Whether it is a record of ours that was cut off or garbled, as by a copy that failed."""
     try:
-        content = record.read_bytes()
-    except OSError:
-        return False
-    try:
-        json.loads(content)
-    except ValueError:
-        return b'"swarmseg"' in content[:64] or not content.strip(b"\0")
+        read_geojson(record)
+    except InputError as error:
+        # One that is locked, or of a newer format, is not damaged.
+        if isinstance(error.__cause__, KeyError | TypeError | ValueError):
+            content = record.read_bytes()
+            return b'"swarmseg"' in content[:64] or not content.strip(b"\0")
     return False
 
 
@@ -118,6 +121,7 @@ def _candidates(name: str, path: Path | None) -> Iterator[str]:
         yield _as_name(parts[-depth:])
     for number in count(2):
         yield f"{name} ({number})"
+        yield f"{Path(name).name} ({number})"  # Its folder may be another study.
 
 
 def _may_replace(record: Path, path: Path | None, digest: str | None) -> bool:

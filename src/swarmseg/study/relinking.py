@@ -14,6 +14,7 @@ from swarmseg.images.source import Source, file_digest
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.study.folder import Study
 from swarmseg.study.names import files_under, is_image, names_under
+from swarmseg.study.nesting import no_results, refuse_a_part
 
 
 class Relinking(NamedTuple):
@@ -34,6 +35,7 @@ def relink_job(study: Study, folders: Iterable[str | os.PathLike[str]]) -> Job[R
     for root in (study.folder, *roots):
         if not root.is_dir():
             raise InputError(f"{root}: there is no such folder")
+    refuse_a_part(study.folder)
     digest_of = cache(_digest)
     lost = yield from within(0, 0.3, _lost(study, digest_of))
     missing = {name: source.path for name, source in lost.items() if source.path}
@@ -73,6 +75,8 @@ def relink_job(study: Study, folders: Iterable[str | os.PathLike[str]]) -> Job[R
 
 def _lost(study: Study, digest_of: Callable[[Path], str | None]) -> Job[dict[str, Source]]:
     names, lost = names_under(study.folder), {}
+    if not names:
+        raise no_results(study.folder)
     for index, name in enumerate(names):
         yield Progress("Checking the study's images", index / len(names))
         with suppress(InputError):  # A damaged record, or someone else's GeoJSON.

@@ -8,6 +8,7 @@ from swarmseg.sections.results import Localization
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import read_geojson
 from swarmseg.study.names import plain_name
+from swarmseg.study.nesting import refuse_a_part
 from swarmseg.study.overlay import overlay_png
 
 
@@ -26,6 +27,7 @@ def save(
     corrected, that takes `replace_reviewed`.
     """
     study, source = Study(folder), localization.source
+    refuse_a_part(study.folder)
     study.prepare()
     name = name or (source.path.name if source.path else plain_name(source.name))
     overlay = overlay_png(localization, section)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swarmseg.errors import InputError
 from swarmseg.sections.results import Status
-from swarmseg.study.entries import Entry
+from swarmseg.study.entries import Entry, name_order
 from swarmseg.tables import as_text, column_key, read_table, write_cells
 
 SUMMARY_NAME = "summary.csv"
@@ -59,7 +59,8 @@ def update_summary(folder: Path, entries: Iterable[Entry], failures: Mapping[str
             for row in images[file] or [{"file": file, "status": Status.FAILED}]
         ]
     keys = list(map(column_key, titles))
-    table = [[row.get(key, "") for key in keys] for file in sorted(images) for row in images[file]]
+    files = sorted(images, key=name_order)
+    table = [[row.get(key, "") for key in keys] for file in files for row in images[file]]
     write_cells(folder / SUMMARY_NAME, [titles, *table])
 
 

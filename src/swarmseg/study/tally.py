@@ -32,7 +32,7 @@ DEFINITIONS = {
     ),
     Grade.ERROR: Definition(
         "Anything worse: from three stray points to a fit elsewhere in the brain.",
-        "Anything worse, or a hippocampus that was not traced at all.",
+        "More is off or less is covered than for Good, or a hippocampus was missed.",
     ),
 }
 ROWS = {

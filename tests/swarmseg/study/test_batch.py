@@ -197,3 +197,20 @@ def test_an_ended_command_leaves_its_results_and_no_process(is_kill, fitted, tmp
     assert first in batch.skipped
     assert batch.located
     assert len(listed(out)) == len(batch.skipped + batch.located) == 24
+
+
+def test_a_record_that_lacks_a_part_is_damaged_but_a_newer_one_is_not(study, images):
+    whole = study.record("a.png").read_text()
+    study.record("a.png").write_text(whole.replace('"coordinates"', '"x"'))
+    newer = study.record("b.png").read_text().replace('"format_version": ', '"format_version": 9')
+    study.record("b.png").write_text(newer)
+    assert "a.png" in locate_all(images, study.folder).located
+    assert (study.record("a.png").read_text(), study.record("b.png").read_text()) == (whole, newer)
+
+
+def test_serial_sections_are_listed_in_their_order(write_image, fitted, tmp_path):
+    serial = ["s2.png", "S3.png", "s10.png"]
+    paths = [write_image(name, grey).source.path for grey, name in enumerate(serial)]
+    locate_all(paths, tmp_path / "out")
+    assert [row["file"] for row in read_summary(tmp_path / "out")[1]][::2] == serial
+    assert [entry.name for entry in Study(tmp_path / "out").listing().entries][::2] == serial

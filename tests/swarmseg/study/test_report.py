@@ -87,3 +87,13 @@ def test_the_command_copes_with_a_lost_overlay_and_a_damaged_record(study):
     assert result.exit_code == 1
     assert result.stderr.strip() in page.texts
     assert page.cards[0]["picture"] == ""
+
+
+def test_the_page_tells_of_no_hippocampus_and_why_there_is_no_kappa(study):
+    result, (found, empty) = study.load(NAME), study.entries_of(NAME)
+    study.grade(found, "Ada", Grade.ERROR)
+    study.grade(empty, "Bo", Grade.PERFECT)
+    study.correct(found, result.fits[1], "Ada", "no hippocampus", study.open_image(result))
+    page = Page(report(study).page)
+    assert page.cards[0]["sections"][0]["empty"]
+    assert any("no κ yet" in text for text in page.texts)

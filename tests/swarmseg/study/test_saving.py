@@ -45,6 +45,7 @@ def test_the_record_is_geojson_as_qupath_writes_it(write_image, result_of, out):
             "classification": {"name": "SG", "color": [86, 180, 233]},
             "section": 1,
             "part": "ventral",
+            "side": None,
         },
     }
 

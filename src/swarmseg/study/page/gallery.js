@@ -82,7 +82,8 @@ function figure(card) {
 
 function describe(section, prefix) {
   const fit = section.plate === null ? "" : `, plate ${section.plate}, confidence ${section.confidence.toFixed(2)}`;
-  const status = section.by ? `corrected by ${section.by}` : section.status + fit;
+  const correction = `corrected by ${section.by}${section.empty ? ": no hippocampus" : ""}`;
+  const status = section.by ? correction : section.status + fit;
   return [
     element("div", {}, prefix + status),
     ...section.automatic.map((said) => judgement(said, section.by ? " on the automatic fit" : "")),
