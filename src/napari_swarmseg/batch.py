@@ -41,7 +41,7 @@ class FolderField(QLineEdit):
         # Windows puts quotes around a path that is copied.
         if not (text := self.text().strip().strip('"')):
             raise InputError(f"Choose {self._title} first.")
-        return Path(text).expanduser()
+        return Path(text).expanduser().absolute()
 
     def _ask(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, f"Choose {self._title}", self.text()):
@@ -128,7 +128,7 @@ class BatchDock(Dock):
         if batch.warning:
             self.bar.message.complain(f"{batch}.\n{batch.warning}.")
         else:
-            self.bar.message.say(f"Finished: {batch}.")
+            self.bar.message.say(f"Finished: {batch}. The results are in {self.results.path()}")
 
     def _say_stopped(self) -> None:
         self.bar.message.say("Stopped. What was finished is kept, and Run goes on from there.")

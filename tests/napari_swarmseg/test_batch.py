@@ -15,7 +15,8 @@ def test_a_batch_lists_its_failures_and_opens_for_grading(docked, qtbot, tmp_pat
     dock.bar.run.click()
     assert not dock.results.isEnabled()
     qtbot.waitUntil(lambda: not dock.runner.running, timeout=120_000)
-    assert dock.bar.message.text() == "Finished: 1 not found, 1 failed."
+    said = f"Finished: 1 not found, 1 failed. The results are in {tmp_path / 'out'}"
+    assert dock.bar.message.text() == said
     assert dock.remarks.toPlainText() == "<b>empty.png: the file is empty"
 
     monkeypatch.setattr("napari_swarmseg.batch.open_dock", open_dock := Mock())

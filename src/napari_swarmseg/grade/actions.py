@@ -45,7 +45,8 @@ class Actions:
 
         def write() -> str:
             sitting.grade(grade, note)
-            return wording.graded(entry, grade, None if sitting.move(1) else sitting.ungraded)
+            said = wording.graded(entry, grade)
+            return said if sitting.move(1) else f"{said}\n{wording.at_the_end(sitting)}"
 
         desk.do(write, self._dock.message.say, "The grade was not saved")
 
@@ -53,7 +54,7 @@ class Actions:
         def go(sitting: Sitting) -> str:
             if sitting.move(step) or not sitting.queue:
                 return ""
-            return wording.at_the_end(sitting.ungraded) if step > 0 else "This is the first one."
+            return wording.at_the_end(sitting) if step > 0 else "This is the first one."
 
         self.after_note(go, self._dock.message.say)
 

@@ -73,6 +73,7 @@ class GradeDock(Dock):
         self.selector.edited.connect(self._select)
         for field in (self.grades.note, self.selector.grader, self.selector.name):
             field.returnPressed.connect(self.setFocus)
+        self.selector.clear_name.clicked.connect(lambda: self.setFocus())
         self.grades.note.returnPressed.connect(self._save_note)
         for changed in (self.desk.changed, self.corrections.changed, self.runner.changed):
             changed.connect(self._refresh)

@@ -1,6 +1,7 @@
 """A correction in the making. Points are (x, y) in the section's pixels."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Draft:
     def of(cls, fit: Fit, *changes: str) -> "Draft":
         along = [arc_lengths(line.points) for line in fit.lines]
         spacing = max((each[-1] for each in along), default=0) / (_MOST_HANDLES - 1) or 1
-        return cls(fit, tuple(_spread(each, spacing) for each in along), changes)
+        return cls(fit, tuple(_handles(line.points, spacing) for line in fit.lines), changes)
 
     @property
     def how(self) -> str:
@@ -83,8 +84,22 @@ class Draft:
         return Draft(fit, tuple(handles), (*earlier, change))
 
 
-def _spread(along: Array, spacing: float) -> Array:
-    wanted = np.linspace(0, along[-1], max(3, round(along[-1] / spacing) + 1))[1:-1]
+def _handles(points: Array, spacing: float) -> Array:
+    """Evenly spread, but a hairpin such as the crest of the dentate gyrus gets one on its tip."""
+    along = arc_lengths(points)
+    before, after = (
+        np.column_stack([np.interp(along + step, along, axis) for axis in points.T]) - points
+        for step in (-spacing / 2, spacing / 2)
+    )
+    sharpness = (before * after).sum(axis=1)  # Positive where the line turns by over 90°.
+    tips = [float(along[sharpness.argmax()])] if sharpness.max() > 0 else []
+    ends = [0, *tips, along[-1]]
+    wanted = np.concatenate(
+        [
+            np.linspace(start, end, max(3, round((end - start) / spacing) + 1))
+            for start, end in pairwise(ends)
+        ]
+    )[1:-1]
     return np.unique([0, *abs(along - wanted[:, None]).argmin(axis=1), len(along) - 1])
 
 

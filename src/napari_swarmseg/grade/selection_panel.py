@@ -1,7 +1,15 @@
 """Who grades, and which fits in which order. The name and blind mode are remembered."""
 
 from qtpy.QtCore import QSettings, Signal
-from qtpy.QtWidgets import QCheckBox, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from napari_swarmseg.controls import row
 from napari_swarmseg.dock import PLUGIN
@@ -36,6 +44,7 @@ class SelectionPanel(QWidget):
         self.name = QLineEdit()
         self.name.setPlaceholderText("Name contains…")
         self.name.setClearButtonEnabled(True)
+        (self.clear_name,) = self.name.findChildren(QToolButton)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

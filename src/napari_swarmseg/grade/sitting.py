@@ -1,5 +1,6 @@
 """One grader's way through a study: the queue, the place in it, and what can be undone."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from napari_swarmseg.grade.selection import Selection
@@ -28,11 +29,14 @@ class Sitting:
     """
 
     def __init__(self, study: "Study", selection: Selection) -> None:
+        from swarmseg.study.nesting import no_results, refuse_a_part
+
         self.study = study
+        refuse_a_part(study.folder)
         listing = study.listing()
         if not listing.entries:
-            cause = listing.unreadable or [f"{study.folder} holds no results of swarmseg"]
-            raise InputError(cause[0])
+            unreadable = listing.unreadable
+            raise InputError(unreadable[0]) if unreadable else no_results(study.folder)
         self.unreadable = listing.unreadable
         self.entries = {place_of(entry): entry for entry in listing.entries}
         self.selection = selection
@@ -55,8 +59,11 @@ class Sitting:
     @property
     def ungraded(self) -> int:
         """How many in the queue this grader has not graded."""
-        said = (self.study.grades.by(self.selection.grader, entry) for entry in self.queue)
-        return sum(not (each and each.grade) for each in said)
+        return self._count_ungraded(self.queue)
+
+    @property
+    def ungraded_in_study(self) -> int:
+        return self._count_ungraded(self.entries.values())
 
     def nearby(self, ahead: int) -> list[Entry]:
         """The present fit, those ahead and the one behind: the most urgent first."""
@@ -102,3 +109,7 @@ class Sitting:
     def renew(self, entry: Entry) -> None:
         """The present fit has been corrected or run again, here or by someone else."""
         self.entries[place_of(entry)] = self.queue[self.position] = entry
+
+    def _count_ungraded(self, entries: Iterable[Entry]) -> int:
+        said = (self.study.grades.by(self.selection.grader, entry) for entry in entries)
+        return sum(not (each and each.grade) for each in said)

@@ -43,6 +43,8 @@ def as_html(tally: Tally, grader: str) -> str:
         return "Nothing is graded yet."
     parts = [_table("Automatic fits", tally.table()), *map(_agreement, tally.agreements)]
     if len(tally.graders) > 1:
+        if not tally.agreements:
+            parts.append("<div>No κ yet: no two have graded the same lines.</div>")
         parts.append(_table("By you alone", tally.table(grader)))
     parts.append(_table("Corrected fits", tally.table(corrected=True)))
     return f'<div style="font-size: 11px">{"".join(parts)}</div>'

@@ -1,5 +1,6 @@
 """What the dock says about the present fit."""
 
+from napari_swarmseg.grade.selection import Graded, Selection
 from napari_swarmseg.grade.sitting import Sitting
 from swarmseg.study.entries import Entry
 from swarmseg.study.grades import Grade, Judgement
@@ -18,26 +19,30 @@ def heading(sitting: Sitting) -> str:
 def facts(sitting: Sitting, has_lines: bool) -> str:
     entry, selection = sitting.entry, sitting.selection
     if entry is None:
-        return f"To see those that you have graded, change “{selection.graded}”."
+        return _how_to_see_more(selection)
     if selection.is_blind:
-        said = [] if has_lines else ["Nothing is traced on this section."]
+        said = [] if has_lines else ["Nothing is traced."]
     elif entry.corrected_by:
         said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else ': no hippocampus.'}"]
     else:
         plate = "" if entry.plate is None else f", plate {entry.plate}"
         status = entry.status.replace("_", " ").capitalize()
         said = [f"{status}{plate}, confidence {entry.confidence:.2f}, {entry.method} method."]
+    if not has_lines:
+        said.append("Perfect if there is no hippocampus, else Error.")
     return " ".join([*said, *map(_opinion, selection.of_others(entry, sitting.study.grades))])
 
 
-def graded(entry: Entry, grade: Grade, left: int | None) -> str:
-    """`left` is given at the end of the queue."""
-    said = f"Graded {grade.capitalize()}: {title(entry)}"
-    return said if left is None else f"{said}\n{at_the_end(left)}"
+def graded(entry: Entry, grade: Grade) -> str:
+    return f"Graded {grade.capitalize()}: {title(entry)}"
 
 
-def at_the_end(left: int) -> str:
-    return "That was the last one. " + (f"You skipped {left:,}." if left else "All are graded.")
+def at_the_end(sitting: Sitting) -> str:
+    if skipped := sitting.ungraded:
+        return f"That was the last one. You skipped {skipped:,}."
+    if hidden := sitting.ungraded_in_study:
+        return f"That was the last one. The filters hide {hidden:,} that you have yet to grade."
+    return "That was the last one. All are graded."
 
 
 def opened(sitting: Sitting) -> str:
@@ -46,6 +51,15 @@ def opened(sitting: Sitting) -> str:
     if unreadable:
         said += f" {len(unreadable):,} of its files cannot be read, such as {unreadable[0]}"
     return said
+
+
+def _how_to_see_more(selection: Selection) -> str:
+    advice = {
+        "clear the name": selection.name.strip(),
+        "choose “Any status”": selection.status,
+        f"choose “{Graded.ANY}”": selection.graded is not Graded.ANY,
+    }
+    return f"To see more, {' or '.join(step for step, helps in advice.items() if helps)}."
 
 
 def _opinion(judgement: Judgement) -> str:

@@ -44,3 +44,9 @@ def test_a_line_is_picked_between_its_points_too():
 
 def test_an_edit_of_the_automatic_lines_is_a_correction_again():
     assert draft_of(9, AUTOMATIC).dragged(0, 0, np.ones(2)).how == "dragged"
+
+
+def test_the_tip_of_a_hairpin_has_a_handle():
+    line = np.vstack([np.linspace((0, 0), (200, 30), 70), np.linspace((200, 30), (70, 60), 50)[1:]])
+    draft = Draft.of(Fit(Status.FOUND, 1, Box(0, 0, 500, 500), 1, (CentreLine("SG", line),)))
+    assert draft.handle_near(np.array([200, 30]), 0.1)

@@ -173,3 +173,21 @@ def test_the_report_and_the_exports(dock, study, press, settle, monkeypatch):
         settle(dock)
     assert "Ada" in (study.folder / "grades.csv").read_text()
     assert [url.toLocalFile() for url in opened] == [str(study.folder / "report.html")]
+
+
+def test_a_filter_tells_what_it_hides_and_clearing_it_gives_the_keys_back(
+    dock, study, press, settle, on_disk, qtbot
+):
+    dock.open_study(study.folder, "a.png")
+    settle(dock)
+    press("8")
+    assert "filters hide 4" in dock.message.text()
+    dock.selector.name.setFocus()
+    press(["x", Qt.Key.Key_Return])
+    assert dock.facts.text() == "To see more, clear the name."
+    dock.selector.name.setFocus()
+    dock.selector.clear_name.click()
+    settle(dock)
+    assert "Perfect if there is no hippocampus" in dock.facts.text()
+    press("0")
+    assert on_disk() == [("a.png", Grade.PERFECT, ""), ("c.png", Grade.ERROR, "")]
