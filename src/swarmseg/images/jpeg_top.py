@@ -38,14 +38,14 @@ def decoded_down_to(section: Section, bottom: float) -> Section:
         with open_picture(path) as picture:
             if picture.mode not in ("L", "RGB") or _orientation(picture) != 1:
                 return section
-        content = np.fromfile(path, np.uint8)
-        if (at := _place_of_height(content.data)) is None:
+        content = bytearray(path.read_bytes())
+        if (at := _place_of_height(content)) is None:
             return section
         whole = open_jpeg(path).levels[0]
-    content[at : at + 2] = divmod(min(height, count + _SPARE_ROWS), 256)
+    content[at : at + 2] = min(height, count + _SPARE_ROWS).to_bytes(2)
     # Unlike Pillow's, this decoder fills an array, which saves a copy of every pixel.
     pool = ThreadPoolExecutor(1)
-    decoding = pool.submit(jpeg8_decode, content.data)
+    decoding = pool.submit(jpeg8_decode, content)
     pool.shutdown(wait=False)
 
     def fetch(rows: slice, columns: slice) -> Array:
@@ -63,7 +63,7 @@ def decoded_down_to(section: Section, bottom: float) -> Section:
     )
 
 
-def _place_of_height(jpeg: memoryview) -> int | None:
+def _place_of_height(jpeg: bytearray) -> int | None:
     """Segment by segment, since a thumbnail within one has a header of its own."""
     at = 2
     while at + 7 < len(jpeg) and jpeg[at] == 0xFF and jpeg[at + 1] not in b"\xda\xff":

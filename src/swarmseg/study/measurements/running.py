@@ -212,9 +212,10 @@ class _Run:
         if not (size and estimate and entry.status == Status.FOUND):
             return
         if not 1 / _PLAUSIBLE < size / estimate < _PLAUSIBLE:
+            which = f", section {entry.section}" if entry.sections > 1 else ""
             self.result.notes.append(
-                f"{entry.name}: at {size:g} µm a pixel, its hippocampus is {size / estimate:.2g} "
-                "times as long as the atlas's; check the pixel size"
+                f"{entry.name}{which}: at {size:g} µm a pixel, its hippocampus is "
+                f"{size / estimate:.2g} times as long as the atlas's; check the pixel size"
             )
 
     def _fail(self, name: str, cause: str) -> None:
