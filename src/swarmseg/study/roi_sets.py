@@ -41,18 +41,19 @@ def update_roi_set(localization: Localization, path: Path) -> bool:
 def _rois(localization: Localization) -> Iterator[ImagejRoi]:
     uses: Counter[str] = Counter()
 
-    def unique(name: str) -> str:
+    def unique(*words: str | None) -> str:
+        name = " ".join(filter(None, words))
         uses[name] += 1
         return name if uses[name] == 1 else f"{name} {uses[name]}"
 
     for number, fit in enumerate(localization.fits, 1):
-        prefix = f"section {number} " if len(localization.fits) > 1 else ""
+        prefix = f"section {number}" if len(localization.fits) > 1 else ""
         for line in fit.lines:
-            name = unique(f"{prefix}{line.layer} {line.part}")
+            name = unique(prefix, line.layer, line.side, line.part)
             # ImageJ counts a line's coordinates from the centre of the first pixel.
             yield _roi(name, ROI_TYPE.POLYLINE, line.points - 0.5, LAYER_COLOURS[line.layer])
         for each in fit.subfields:
-            name = unique(f"{prefix}{each.name} {each.part} {each.blade or ''}".strip())
+            name = unique(prefix, each.name, each.side, each.part, each.blade)
             # It counts an area's from the corner, as we do, and closes the outline itself.
             yield _roi(name, ROI_TYPE.POLYGON, each.outline[:-1], SUBFIELD_COLOURS[each.name])
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from swarmseg import InputError, measure
@@ -75,3 +77,19 @@ def test_an_animal_has_one_row_however_many_sections(study, add, sheet, table):
     assert float(row["area_um2"]) == pytest.approx(sum(areas) / 2, 1e-5)
     (empty,) = table("animals.csv", animal="m2")
     assert (empty["sections"], empty["left_out_error"]) == ("0", "1")
+
+
+def test_the_sheet_names_a_lone_side_but_not_both_of_one_section(study, add, sheet, table):
+    add(sections=2)
+    found = study.load("a.png")
+    left, right = (
+        tuple(replace(line, side=side) for line in fit.lines)
+        for side, fit in zip(("left", "right"), found.fits, strict=True)
+    )
+    path = sheet("file,animal,side\na.png,m1,right")
+    for lines, sides in (left, ["right"]), (left + right, ["left", "right"]):
+        study.store(replace(found, fits=(replace(found.best, lines=lines),)), b"", "a.png")
+        measure(study.folder, sheet=path)
+        assert [row["side"] for row in table(subfield="DG-sg", region="layer")] == sides
+        (row,) = table("animals.csv", subfield="DG-sg", region="layer")
+        assert row["sections"] == "1"
