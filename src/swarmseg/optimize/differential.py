@@ -17,7 +17,8 @@ from scipy import optimize
 from swarmseg.geometry import Array
 from swarmseg.optimize.search import Flight, Problem, Proposals, evaluated
 
-SETTINGS = {"strategy": "best1bin", "mutation": (0.5, 1.0), "recombination": 0.7}
+SETTINGS = {"strategy": "currenttobest1bin", "mutation": (0.5, 1.0), "recombination": 0.95}
+"""Tuned on the published fitness, whose dimensions are too entangled for the defaults."""
 
 
 def differential_evolution(

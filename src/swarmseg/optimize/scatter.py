@@ -1,7 +1,7 @@
 """Scatter search, with simulated annealing as its method of improvement.
 
-Each round combines pairs from a small reference set, anneals every child, and renews the set
-with solutions that are good and solutions that are different.
+A small reference set holds solutions that are good and solutions that are different. Each round
+combines a good one with any other, anneals every child, and renews the set.
 """
 
 from collections.abc import Generator, Iterator
@@ -36,9 +36,8 @@ def _rounds(problem: Problem, rng: np.random.Generator, size: int) -> Proposals:
     pool = yield from _annealed(problem, problem.scatter(size, rng), rng)
     while True:
         references = reference_set(problem, pool)
-        count = references.fitness.shape[1]
-        one = rng.integers(count, size=(len(problem.low), size))
-        other = (one + rng.integers(1, count, size=one.shape)) % count
+        one = rng.integers(GOOD, size=(len(problem.low), size))
+        other = (one + rng.integers(1, GOOD + DIVERSE, size=one.shape)) % (GOOD + DIVERSE)
         children = blended(
             references.members(one).positions, references.members(other).positions, rng
         )

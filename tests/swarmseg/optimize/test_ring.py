@@ -37,3 +37,16 @@ def test_a_known_start_is_never_lost():
 def test_earlier_snapshots_are_left_alone():
     problem = bowls(np.zeros((1, 2)))
     assert np.array_equal(fly(problem, 1)[0].positions, fly(problem, 1, iterations=1)[0].positions)
+
+
+def test_a_long_run_climbs_a_narrow_ridge_that_runs_askew():
+    rng = np.random.default_rng(0)
+    axes = np.linalg.qr(rng.normal(size=(8, 8)))[0] * np.geomspace(1, 300, 8)
+    ones = np.ones((1, 8))
+    problem = Problem(lambda x: -np.square((x - 0.3) @ axes).sum(axis=-1), -ones, ones)
+    *_, last = ring_swarm(problem, rng, particles=48, iterations=200)
+    assert np.allclose(last.best, 0.3, atol=1e-3)
+
+
+def test_a_long_run_reaches_an_optimum_in_a_corner():
+    assert np.allclose(fly(bowls(np.array([[5.0, -5, 5]])), 0)[-1].best, [1, -1, 1], atol=1e-3)

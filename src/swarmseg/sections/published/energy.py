@@ -1,26 +1,29 @@
 """The fitness of a model (section 5.2), F = E - (I + C), and the final local search (6.2)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numba
 import numpy as np
+from scipy.ndimage import correlate
 
 from swarmseg.geometry import Array
 from swarmseg.optimize.search import Problem
 from swarmseg.sections.published.parameters import PublishedParameters
-from swarmseg.sections.published.templates import Template, to_chain, to_points
+from swarmseg.sections.published.templates import Template, to_cartesian, to_chain, to_points
 
 INTERMEDIATE_POINTS = 20
 """p."""
 
+_MARGIN = 2
 # Staying put comes first, so that it wins a tie.
 _MOVES_5X5 = np.array(sorted(product(range(-2, 3), repeat=2), key=np.linalg.norm))
 
 
 @dataclass(frozen=True, eq=False)
 class Energy:
-    """One template on one image. Each term takes chains (models, n, 2) and returns (models,)."""
+    """One template on one image."""
 
     template: Template
     image: Array
@@ -28,26 +31,13 @@ class Energy:
     weights: PublishedParameters
 
     def fitness(self, chains: Array) -> Array:
-        """F = E - (I + C)."""
-        inner = to_points(chains)
-        return self.external(inner) - (self.internal(chains) + self.contraction(inner))
+        """F = E - (I + C), of chains (models, n, 2)."""
+        return _fitness(np.ascontiguousarray(chains, float), *self._constants)
 
     def external(self, inner: Array) -> Array:
-        """E = γP·PE + γC·CE, of inner sets."""
-        sums = _intensity_sums(self.image, inner)
-        sums -= _intensity_sums(self.image, self.template.outer_set(inner))
-        return sums @ [self.weights.punctual_weight, self.weights.continuous_weight]
-
-    def internal(self, chains: Array) -> Array:
-        """I: how far the shape is from M. The first shift is only a position, so it is free."""
-        deformation = np.linalg.norm((chains - self.template.model)[:, 1:], axis=1)
-        return deformation @ [self.weights.length_stiffness, self.weights.angle_stiffness]
-
-    def contraction(self, inner: Array) -> Array:
-        """C = ξc·‖Iₙ - I₁‖, of inner sets."""
-        is_sp = self.template.layer == "SP"
-        factor = self.weights.sp_contraction if is_sp else self.weights.sg_contraction
-        return factor * np.linalg.norm(inner[:, -1] - inner[:, 0], axis=-1)
+        """E = γP·PE + γC·CE, of inner sets (models, n, 2)."""
+        maps, offsets, *_ = self._constants
+        return _external(np.ascontiguousarray(inner.transpose(1, 2, 0), float), maps, offsets)
 
     @property
     def ceiling(self) -> float:
@@ -76,28 +66,83 @@ class Energy:
             chain = chains[self.fitness(chains).argmax()]
         return chain
 
+    @cached_property
+    def _constants(self) -> tuple[Array, Array, Array, float, float, float]:
+        """The kernel's arguments. Each pixel's worth in E is worked out once, not at each visit."""
+        template, weights = self.template, self.weights
+        image = np.pad(self.image.astype(float), _MARGIN)
+        means = correlate(image, np.ones((3, 3)), mode="constant") / 9
+        return (
+            np.array([weights.punctual_weight * means, weights.continuous_weight * image], "f4"),
+            to_cartesian(template.displacement),
+            np.ascontiguousarray(template.model, float),
+            weights.length_stiffness,
+            weights.angle_stiffness,
+            weights.sp_contraction if template.layer == "SP" else weights.sg_contraction,
+        )
+
 
 @numba.njit(cache=True, nogil=True)
-def _intensity_sums(image: Array, point_sets: Array) -> Array:
-    """For each set, its share of PE (3×3 means at the points) and of CE (between the points)."""
-    sums = np.zeros((len(point_sets), 2))
-    for model, points in enumerate(point_sets):
-        punctual = continuous = 0.0
-        for i in range(len(points)):
-            for down in range(-1, 2):
-                for right in range(-1, 2):
-                    punctual += _intensity(image, points[i, 0] + right, points[i, 1] + down)
-        for i in range(1, len(points)):
-            x, y = points[i - 1, 0], points[i - 1, 1]
-            step_x = (points[i, 0] - x) / (INTERMEDIATE_POINTS + 1)
-            step_y = (points[i, 1] - y) / (INTERMEDIATE_POINTS + 1)
-            for j in range(1, INTERMEDIATE_POINTS + 1):
-                continuous += _intensity(image, x + j * step_x, y + j * step_y)
-        sums[model, 0], sums[model, 1] = punctual / 9, continuous
+def _fitness(
+    chains: Array,
+    maps: Array,
+    offsets: Array,
+    model: Array,
+    length_stiffness: float,
+    angle_stiffness: float,
+    contraction: float,
+) -> Array:
+    inner, costs = np.empty((len(model), 2, len(chains))), np.empty(len(chains))
+    for each in range(len(chains)):
+        x = y = stretch = bend = 0.0
+        for i in range(len(model)):
+            length, angle = chains[each, i, 0], chains[each, i, 1]
+            x, y = x + length * np.cos(angle), y + length * np.sin(angle)
+            inner[i, 0, each], inner[i, 1, each] = x, y
+            # The first shift is only a position, so it is free.
+            if i > 0:
+                stretch += (length - model[i, 0]) ** 2
+                bend += (angle - model[i, 1]) ** 2
+        internal = length_stiffness * np.sqrt(stretch) + angle_stiffness * np.sqrt(bend)
+        span = np.sqrt((x - inner[0, 0, each]) ** 2 + (y - inner[0, 1, each]) ** 2)
+        costs[each] = internal + contraction * span
+    return _external(inner, maps, offsets) - costs
+
+
+@numba.njit(cache=True, nogil=True)
+def _external(inner: Array, maps: Array, offsets: Array) -> Array:
+    """E of inner sets (n, 2, models). The models come last, so that the loops run on vectors."""
+    outer = np.empty_like(inner)
+    for i in range(len(inner)):
+        for axis in range(2):
+            for each in range(inner.shape[2]):
+                outer[i, axis, each] = inner[i, axis, each] + offsets[i, axis]
+    return _worth(inner, maps) - _worth(outer, maps)
+
+
+@numba.njit(cache=True, nogil=True)
+def _worth(points: Array, maps: Array) -> Array:
+    """The sum of the first map at each model's points, and of the second between them."""
+    _, rows, columns = maps.shape
+    flat, sums = maps.reshape(-1), np.zeros(points.shape[2])
+    places = np.empty((INTERMEDIATE_POINTS + 1, len(sums)), np.uint32)
+    last = len(points) - 1
+    for i in range(last + 1):
+        here, there = points[i], points[min(i + 1, last)]
+        steps = INTERMEDIATE_POINTS + 1 if i < last else 1
+        for j in range(steps):
+            share, first = j / (INTERMEDIATE_POINTS + 1), np.int32(rows * columns if j else 0)
+            for each in range(len(sums)):
+                column = _index(here[0, each] + share * (there[0, each] - here[0, each]), columns)
+                row = _index(here[1, each] + share * (there[1, each] - here[1, each]), rows)
+                places[j, each] = first + row * np.int32(columns) + column
+        for j in range(steps):
+            for each in range(len(sums)):
+                sums[each] += flat[places[j, each]]
     return sums
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
-def _intensity(image: Array, x: float, y: float) -> float:
-    inside = 0 <= x < image.shape[1] and 0 <= y < image.shape[0]
-    return image[int(y), int(x)] if inside else 0.0
+def _index(coordinate: float, size: int) -> np.int32:
+    """Whatever lies beyond the ROI lands on the empty rim of its margin."""
+    return np.int32(min(max(0.0, coordinate + _MARGIN), size - 1.0))

@@ -48,16 +48,34 @@ def test_beyond_the_roi_there_is_no_layer():
     assert external == pytest.approx([5 * 2 + 21])
 
 
+@pytest.mark.parametrize("shift", [(-1e9, 0), (1e9, 0), (0, -1e9), (0, 1e9)])
+def test_a_model_far_beyond_the_roi_has_no_external_energy(shift):
+    assert energy_of(np.ones((64, 64))).external(INNER[None] + shift) == 0
+
+
+def test_a_point_just_beyond_the_roi_still_sees_its_edge():
+    # The first point lies in column -1, beside three pixels of the layer.
+    energy = energy_of(spots((0, 9), (0, 10), (0, 11)))
+    assert energy.external(INNER[None] - [11, 0]) == pytest.approx([5 * 3 / 9 + 1])
+
+
+def test_models_score_the_same_together_as_alone():
+    rng = np.random.default_rng(0)
+    energy, chains = energy_of(rng.random((64, 64))), MODEL + rng.normal(0, LEEWAY, (37, 3, 2))
+    assert energy.fitness(chains).tolist() == [energy.fitness(each[None])[0] for each in chains]
+
+
 def test_internal_energy_is_two_weighted_norms_that_leave_out_the_first_shift():
     chain = MODEL + np.array([[100, 1], [3, 0.05], [-4, 0.12]])
-    energy = energy_of(spots(), length_stiffness=2, angle_stiffness=10)
-    assert energy.internal(chain[None]) == pytest.approx([2 * 5 + 10 * 0.13])
+    energy = energy_of(spots(), length_stiffness=2, angle_stiffness=10, sp_contraction=0)
+    assert energy.fitness(chain[None]) == pytest.approx([-(2 * 5 + 10 * 0.13)])
 
 
 @pytest.mark.parametrize(("layer", "expected"), [("SP", 0.12 * 50), ("SG", -0.07 * 50)])
 def test_the_ends_of_sp_attract_and_those_of_sg_repel(layer, expected):
     inner = np.array([[[1.0, 2], [9, 9], [31, 42]]])
-    assert energy_of(spots(), layer).contraction(inner) == pytest.approx([expected])
+    energy = energy_of(spots(), layer, length_stiffness=0, angle_stiffness=0)
+    assert energy.fitness(to_chain(inner)) == pytest.approx([-expected])
 
 
 def test_fitness_is_external_less_internal_and_contraction():
