@@ -1,4 +1,4 @@
-"""A first visit: a sample for each job, side by side, until the user opens an image."""
+"""A first visit: a sample for each job, side by side, until one opens an image or a study."""
 
 from functools import partial
 
@@ -9,6 +9,7 @@ from qtpy.QtCore import QObject
 
 from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
+from napari_swarmseg.overlays import FOR_DISPLAY
 from napari_swarmseg.planes import turn_to
 from napari_swarmseg.section_layers import PARTICLES
 
@@ -51,12 +52,15 @@ class Tour(QObject):
 
     def _on_inserted(self, event: Event) -> None:
         layer = event.value
-        if isinstance(layer, Image) and (layer.source.path or layer.source.sample):
+        if isinstance(layer, Image) and (
+            layer.source.path or layer.source.sample or FOR_DISPLAY in layer.metadata
+        ):
             self._viewer.layers.events.inserted.disconnect(self._on_inserted)
             self._colony.later(0, partial(self._end, layer))
 
     def _end(self, opened: Image) -> None:
-        viewer = self._viewer
+        viewer, camera = self._viewer, self._viewer.scene.camera
+        center, zoom = camera.center, camera.zoom
         for layer in self._samples:
             if layer in viewer.layers:
                 viewer.layers.remove(layer)
@@ -64,6 +68,9 @@ class Tour(QObject):
         for speed in self._speeds:
             speed.slider.setValue(speed.slider.maximum())
         self._colony.show_ants.setChecked(False)
+        if FOR_DISPLAY in opened.metadata:  # A dock has framed it, and is in front.
+            camera.center, camera.zoom = center, zoom
+            return
         turn_to(viewer, opened, [side // 2 for side in opened.data.shape[: opened.ndim]])
         viewer.reset_view()
         open_dock(viewer, "Colony" if opened.ndim > 2 else "Localize")

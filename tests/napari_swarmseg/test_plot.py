@@ -29,3 +29,8 @@ def test_a_rising_curve_rises(plot):
 def test_a_curve_without_a_range_draws_nothing_inside_the_frame(plot, curve):
     plot.show_curves({"ants": curve})
     assert len(blue_pixels(plot)) == 0
+
+
+def test_a_curve_breaks_where_it_is_not_known(plot):
+    plot.show_curves({"layer": [(x, np.nan if 40 < x < 60 else x) for x in range(100)]})
+    assert np.diff(np.unique(blue_pixels(plot)[:, 0])).max() > 20

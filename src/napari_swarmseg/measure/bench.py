@@ -47,12 +47,11 @@ class Bench(QObject):
         self._is_in_front = self._tables_are_behind = False
         self._edits = 0
         # Apart, so that an edit is on disk at once, and does not wait for a measurement.
-        self._lanes = self._saving, self._looking, self._surveying, self._sharpening = [
-            Errands(self) for _ in range(4)
-        ]
+        self._lanes = [Errands(self) for _ in range(5)]
+        self._opening, self._saving, self._looking, self._surveying, self._sharpening = self._lanes
         for lane in self._lanes:
             lane.failed.connect(self.failed)
-        self._saving.failed.connect(self._draw)
+        self._saving.failed.connect(lambda: self.go_to(self.index))
         self._settle = QTimer(self)
         self._settle.setSingleShot(True)
         self._settle.setInterval(_SETTLE_MS)
@@ -71,8 +70,9 @@ class Bench(QObject):
 
     def open(self, folder: Path) -> None:
         def take(opened: work.Opened) -> None:
-            is_same = self.study and self.study.folder == opened.study.folder
+            is_same = self._is_open(opened.study)
             place = self.entries[self.index][:2] if is_same else None
+            self._tables_are_behind &= is_same
             self.study, self.entries, self.settings = opened
             self._finder, self.survey = Viewfinder(opened.study), None
             self.index = next((at for at, each in enumerate(self.entries) if each[:2] == place), 0)
@@ -80,7 +80,7 @@ class Bench(QObject):
             self.go_to(self.index)
             self.take_stock()
 
-        self._saving.do("open", lambda: work.open_study(folder), take)
+        self._opening.do("open", lambda: work.open_study(folder), take)
 
     def go_to(self, index: int) -> None:
         finder, entry = self._finder, self.entries[index]
@@ -106,7 +106,7 @@ class Bench(QObject):
         assert view
 
         def then(_: None) -> None:
-            if study is self.study:
+            if self._is_open(study):
                 # Under its own topic, it is measured also if the user has moved on.
                 self._measure(view, view.entry, is_edited=True)
                 self.edited.emit()
@@ -122,7 +122,7 @@ class Bench(QObject):
         assert study
 
         def then(settings: "Settings") -> None:
-            if study is self.study:
+            if self._is_open(study):
                 self.settings, self._tables_are_behind = settings, True
                 self.edited.emit()
                 self.go_to(self.index)
@@ -135,7 +135,7 @@ class Bench(QObject):
         assert study
 
         def take(survey: Survey) -> None:
-            if study is self.study:
+            if self._is_open(study):
                 self.survey = survey
                 self._tables_are_behind &= self._surveying.busy
                 self.surveyed.emit()
@@ -146,12 +146,15 @@ class Bench(QObject):
         self._is_in_front = is_in_front
         if not is_in_front:
             self.scene.leave()
-        elif self.study and not self._saving.busy:
+        elif self.study and not self._opening.busy:
             self.open(self.study.folder)  # It may have been graded or corrected meanwhile.
 
     def close(self) -> None:
         self._is_in_front = False
         self.scene.close()
+
+    def _is_open(self, study: "Study") -> bool:
+        return self.study is not None and self.study.folder == study.folder
 
     def _measure(self, view: View, topic: object, is_edited: bool = False) -> None:
         study, finder, edits = self.study, self._finder, self._edits
@@ -159,7 +162,7 @@ class Bench(QObject):
         assert finder
 
         def take(found: work.Look | Trouble) -> None:
-            if study is not self.study:
+            if not self._is_open(study):
                 return
             standing = self.survey and self.survey.standings.get(view.entry[:2])
             if is_edited or not (standing and standing.stored):

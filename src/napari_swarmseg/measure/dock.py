@@ -50,6 +50,7 @@ class MeasureDock(Dock):
         self.section, self.channel = Choice(()), LastingChoice(())
         self.section.setToolTip("The section on show.")
         self.channel.setToolTip("The channel of the table and the profile.")
+        self.channel.setMinimumContentsLength(7)
         self.back = button("◀", "The previous section.", lambda: self._step(-1))
         self.next = button("▶", "The next section.", lambda: self._step(1))
         self.fields, self.profile = SectionPanel(self, self.bench), StraightenedPanel()
@@ -78,7 +79,7 @@ class MeasureDock(Dock):
             row(self.facts, self.channel, stretch=0),
             self.tabs,
             self.remarks,
-            Fold("Options", self.form, "They take effect with Measure all."),
+            Fold("Measuring options", self.form, "They take effect with Measure all."),
         ):
             self.column.addWidget(widget, int(widget is self.tabs))
         self._connect()
@@ -87,7 +88,9 @@ class MeasureDock(Dock):
     def _connect(self) -> None:
         self.presence = Presence(self, lambda: not self.bench.is_saving)
         self.presence.changed.connect(self.bench.set_in_front)
+        self.presence.changed.connect(lambda: self.genes.take(None))  # Grades may have changed.
         self.section.activated.connect(self.bench.go_to)
+        self.tabs.currentChanged.connect(self.fields.drop_brush)
         self.form.edited.connect(self._on_option)
         for changed in (self.bench.changed, self.channel.edited, self.runner.changed):
             changed.connect(self._refresh)

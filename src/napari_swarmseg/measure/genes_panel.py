@@ -46,7 +46,9 @@ class GenesPanel(QWidget):
         layout.addWidget(row(self.run, self.show_map))
         layout.addWidget(self.heading)
         layout.addWidget(self.table, 1)
-        layout.addWidget(Fold("Options", self.form, "Where the tree is cut, and the channel."))
+        layout.addWidget(
+            Fold("Clustering options", self.form, "Where the tree is cut, and the channel.")
+        )
         self._refresh()
 
     def take(self, clustering: "Clustering | None") -> None:
@@ -57,7 +59,7 @@ class GenesPanel(QWidget):
             picture.loadFromData(clustering.heat_map.read_bytes())
             self._picture.setPixmap(picture)
             self._picture.resize(picture.size())
-            self.heat_map.resize(picture.width() + 24, min(picture.height() + 6, 640))
+            self.heat_map.resize(picture.width() + 24, min(picture.height() + 6, 670))
             self._show_map()
         else:
             self.heat_map.hide()

@@ -6,9 +6,10 @@ from napari.utils.colormaps import DirectLabelColormap
 
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.grade.stage import Stage
+from napari_swarmseg.grade.views import View
 from napari_swarmseg.measure.strokes import Grid, Stroke
 from napari_swarmseg.overlays import FOR_DISPLAY
-from swarmseg.geometry import Array, affine, transform
+from swarmseg.geometry import Array, Box, affine, transform
 from swarmseg.study.colours import SUBFIELD_COLOURS
 
 LABEL_COLOURS = SUBFIELD_COLOURS | {"tear": "#999999", "painted out": "#e040d0"}
@@ -25,11 +26,25 @@ class Scene(Stage):
             np.zeros((8, 8), np.uint8),
             name="Subfields",
             colormap=DirectLabelColormap(color_dict=colours | {None: "transparent"}),
-            features={"index": list(LABELS.values()), "name": list(LABELS)},
+            features={"index": [0, *LABELS.values()], "name": ["none", *LABELS]},
             opacity=0.45,
             metadata={FOR_DISPLAY: True},
         )
         self.grid: Grid | None = None
+        self._framed: tuple[str, Box] | None = None
+
+    def show(self, view: View) -> None:
+        """A section that is only read again stays as the user has zoomed it."""
+        camera, framed = self._viewer.scene.camera, (view.entry.name, view.frame)
+        center, zoom = camera.center, camera.zoom
+        super().show(view)
+        if framed == self._framed:
+            camera.center, camera.zoom = center, zoom
+        self._framed = framed
+
+    def leave(self) -> None:
+        self._framed = None
+        super().leave()
 
     def show_labels(self, cells: Array, grid: Grid) -> None:
         self.grid = grid

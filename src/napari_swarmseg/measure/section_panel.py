@@ -78,7 +78,10 @@ class SectionPanel(QWidget):
         for index, reading in enumerate(readings):
             if item := self.table.topLevelItem(index):
                 item.setIcon(0, _swatch(reading.subfield))
-                item.setToolTip(4, item.text(4))
+
+    def drop_brush(self) -> None:
+        self.paint.setChecked(False)
+        self._take(self.paint)
 
     def _take(self, pressed: QPushButton) -> None:
         (self.restore if pressed is self.paint else self.paint).setChecked(False)
@@ -107,7 +110,7 @@ def _cells(reading: "Reading") -> list[str]:
         _number(expression.mean_above_neuropil, ".0f" if expression.mean >= 100 else ".3f"),
         _number(expression.expressing_share, ".0%"),
         _number(sizes.thickness_um or sizes.thickness_px, ".1f"),
-        ", ".join(["cut by the frame"] * sizes.cut_by_frame + notes),
+        "\n".join(["cut by the frame"] * sizes.cut_by_frame + notes),
     ]
 
 

@@ -7,19 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, drain, within
 from swarmseg.study.clusters.genes import Gathered, gather_genes
-from swarmseg.study.clusters.heat_map import heat_map_png
 from swarmseg.study.clusters.parameters import ClusterParameters
-from swarmseg.study.clusters.patterns import FEATURES, NEEDED
+from swarmseg.study.clusters.patterns import NEEDED
 from swarmseg.study.clusters.tree import Neighbour, Tree, grow_tree
+from swarmseg.study.clusters.writing import HEAT_MAP, TABLE, write_clusters
 from swarmseg.study.folder import Study
 from swarmseg.study.measurements.running import Measured, measure_job
-from swarmseg.study.measurements.stored import rounded
 from swarmseg.study.measurements.table import Measurements, read_measurements_job
-from swarmseg.tables import write_table
 
 _FEWEST = 3
 """Two genes give the same tree whatever they look like."""
@@ -98,10 +95,8 @@ def cluster_job(
         )
     tree = yield from within(0.9, 0.95, grow_tree(gathered.genes, parameters))
     yield Progress("Drawing the heat map", 0.95)
-    table, heat_map = study.folder / "clusters.csv", study.folder / "clusters.png"
-    picture = heat_map_png(tree)
-    _write_table(table, tree)
-    write_atomically(heat_map, picture)
+    measured.notes += write_clusters(study, tree)
+    table, heat_map = study.folder / TABLE, study.folder / HEAT_MAP
     return Clustering(tree, left_out, gathered.incomplete, measured, table, heat_map)
 
 
@@ -115,15 +110,3 @@ def _left_out(measurements: Measurements, gathered: Gathered) -> Counter[str]:
 def _in_words(left_out: Counter[str]) -> str:
     counts = "; ".join(f"{count} {reason}" for reason, count in left_out.items())
     return f". Sections left out: {counts}" if counts else ""
-
-
-def _write_table(path: Path, tree: Tree) -> None:
-    write_table(
-        path,
-        ("name", "cluster", "sections", *FEATURES),
-        (
-            (gene.name, tree.clusters[index], len(gene.sections), *map(rounded, gene.pattern))
-            for index in tree.order
-            for gene in [tree.genes[index]]
-        ),
-    )
