@@ -12,11 +12,18 @@ _LEAST_TEXTURE_PIXELS = 30
 _MOST_SORTED = 100_000
 
 
+def _percentiles(values: Array, *percents: float) -> list[float]:
+    """As `np.percentile`, whose partition takes ten times as long as a vectorized sort."""
+    ordered, places = np.sort(values), np.array(percents) / 100 * (len(values) - 1)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return [float(each) for each in below + places % 1 * (above - below)]
+
+
 def spread_of(values: Array) -> tuple[float, float]:
     """The median, and a standard deviation that scattered cells do not sway."""
     values = values[:: max(1, len(values) // _MOST_SORTED)]
-    median = float(np.median(values))
-    return median, 1.4826 * float(np.median(abs(values - median)))
+    (median,) = _percentiles(values, 50)
+    return median, 1.4826 * _percentiles(abs(values - median), 50)[0]
 
 
 def expression_of(values: Array, neuropil: float, threshold: float, saturated: float) -> Expression:
@@ -24,7 +31,7 @@ def expression_of(values: Array, neuropil: float, threshold: float, saturated: f
     if not len(values):
         return Expression(*[np.nan] * len(Expression._fields))
     mean = float(values.mean(dtype=float))
-    p10, median, p90 = np.percentile(values, [10, 50, 90]).tolist()
+    p10, median, p90 = _percentiles(values, 10, 50, 90)
     return Expression(
         mean,
         mean - neuropil,
@@ -43,7 +50,7 @@ def texture_of(pieces: list[tuple[Array, Array]]) -> Texture:
     values = np.concatenate([np.empty(0), *(plane[mask] for plane, mask in pieces)])
     if len(values) < _LEAST_TEXTURE_PIXELS:
         return Texture(*[np.nan] * len(Texture._fields))
-    low, high = np.percentile(values, [1, 99])
+    low, high = _percentiles(values, 1, 99)
     bounds = np.linspace(low, high, _LEVELS + 1)[1:-1]
     # Level 0 stands for what is outside the region, and its pairs are dropped.
     counts = [
