@@ -2,7 +2,7 @@
 
 It needs a display:
 
-xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections] [grade] [colony]
+xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections|grade|measure|colony]...
 """
 
 import sys
@@ -69,20 +69,39 @@ def sections(viewer: napari.Viewer) -> None:
     localize.runner.stop()
 
 
+def simulated_study(folder: Path, plates: range, pixel_size: float = 10) -> Path:
+    for plate in plates:
+        path = folder / f"simulated-{plate}.png"
+        simulated = simulate_section(plate, plate, pixel_size=pixel_size)
+        Image.fromarray(simulated.section.levels()[0].compute()).save(path)
+        section = swarmseg.read_section(path)
+        save(swarmseg.locate(section), section, folder / "study")
+    return folder / "study"
+
+
 def grade(viewer: napari.Viewer) -> None:
     viewer.layers.clear()
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        for plate in range(9, 15):
-            path = Path(scratch, f"simulated-{plate}.png")
-            Image.fromarray(simulate_section(plate, plate).section.levels()[0].compute()).save(path)
-            section = swarmseg.read_section(path)
-            save(swarmseg.locate(section), section, Path(scratch, "study"))
+        study = simulated_study(Path(scratch), range(9, 15))
         dock = open_dock(viewer, "Grade")
         dock.selector.grader.setText("demo")
-        dock.open_study(Path(scratch, "study"))
+        dock.open_study(study)
         wait_until(lambda: dock.desk.is_seen)
         capture(viewer, "grade")
+        viewer.window.remove_dock_widget(dock)
+
+
+def measure(viewer: napari.Viewer) -> None:
+    viewer.layers.clear()
+    with tempfile.TemporaryDirectory() as scratch:
+        study = simulated_study(Path(scratch), range(12, 15), pixel_size=5)
+        swarmseg.measure(study, pixel_size=5, workers=1)
+        dock = open_dock(viewer, "Measure")
+        dock.open_study(study)
+        dock.tabs.setCurrentWidget(dock.profile)
+        wait_until(lambda: dock.bench.look is not None and not dock.bench.busy)
+        capture(viewer, "measure")
         viewer.window.remove_dock_widget(dock)
 
 
@@ -98,7 +117,7 @@ def colony(viewer: napari.Viewer) -> None:
     dock.runner.stop()
 
 
-PICTURES = {"sections": sections, "grade": grade, "colony": colony}
+PICTURES = {"sections": sections, "grade": grade, "measure": measure, "colony": colony}
 
 
 def main() -> None:

@@ -74,7 +74,8 @@ class Bench(QObject):
             place = self.entries[self.index][:2] if is_same else None
             self._tables_are_behind &= is_same
             self.study, self.entries, self.settings = opened
-            self._finder, self.survey = Viewfinder(opened.study), None
+            self._finder = self._finder if is_same else Viewfinder(opened.study)
+            self.survey = None
             self.index = next((at for at, each in enumerate(self.entries) if each[:2] == place), 0)
             self.opened.emit()
             self.go_to(self.index)

@@ -34,7 +34,7 @@ class MeasureDock(Dock):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer)
         self._folder: Path | None = None
-        self._options_are_edited = False
+        self._edited_options: dict[str, object] = {}
         self._failures: list[str] = []
         self.bench = Bench(self)
         self.open = button("Open study…", _NO_STUDY, self._ask_for_study)
@@ -43,7 +43,7 @@ class MeasureDock(Dock):
         tooltip = "Measure what is new or stale, and write measurements.csv."
         self.bar = RunBar(self.runner, "Measure all", tooltip, self._measure, pausable=False)
         self.message = self.bar.message
-        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 8)
         self.message.say(_NO_STUDY)
         self.question = PixelQuestion(self.bench, self.message)
 
@@ -124,8 +124,8 @@ class MeasureDock(Dock):
     def _measure(self) -> None:
         assert self.bench.study
         with reporting(self.message):
-            parameters = self.form.value() if self._options_are_edited else None
-            self._options_are_edited = False
+            parameters = self.form.checked(self._options()) if self._edited_options else None
+            self._edited_options = {}
             self.genes.take(None)
             self.runner.start(
                 work.measuring(self.bench.study.folder, parameters), self._on_measured
@@ -162,27 +162,28 @@ class MeasureDock(Dock):
         study, entries = self.bench.study, self.bench.entries
         assert study
         if study.folder != self._folder:
-            self._folder, self._failures, self._options_are_edited = study.folder, [], False
+            self._folder, self._failures, self._edited_options = study.folder, [], {}
             self.question.is_wanted = False
             self.genes.take(None)
             self.remarks.hide()
             self.folder.say(study.folder.name)
             self.message.say(f"Sections with a fit: {len(entries):,}.")
         self.section.offer(map(_title, entries))
-        self._show_options()
+        self.form.show_entries(self._options())
 
-    def _on_option(self) -> None:
-        self._options_are_edited = True
+    def _on_option(self, name: str, entry: object) -> None:
+        self._edited_options[name] = entry
 
     def _on_edit(self) -> None:
         self.genes.take(None)
-        self._show_options()
+        self.form.show_entries(self._options())
 
-    def _show_options(self) -> None:
-        if self.bench.settings and not self._options_are_edited:
-            entries = self.bench.settings.parameters.model_dump()
-            scales = {f"scales.{name}": value for name, value in entries.pop("scales").items()}
-            self.form.show_entries(entries | scales)
+    def _options(self) -> dict[str, object]:
+        """The study's, but for those that the user has changed since the last run."""
+        assert self.bench.settings
+        entries = self.bench.settings.parameters.model_dump()
+        scales = {f"scales.{name}": value for name, value in entries.pop("scales").items()}
+        return entries | scales | self._edited_options
 
     def _on_survey(self) -> None:
         assert self.bench.survey
@@ -203,7 +204,7 @@ class MeasureDock(Dock):
         self.next.setEnabled(bench.index + 1 < len(bench.entries))
         self.section.setCurrentIndex(bench.index)
         self.channel.offer(measurement.channels if measurement else ())
-        self.channel.setVisible(self.channel.count() > 1)
+        self.channel.setEnabled(self.channel.count() > 1)
         self.fields.refresh(self.channel.entry())
         self.genes.refresh(self.channel.entry())
         self.profile.show_section(measurement or None, self.channel.currentIndex())

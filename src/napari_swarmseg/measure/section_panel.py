@@ -23,7 +23,7 @@ _BRUSHES = {
     "paint": "Drag over a fold or a bubble to leave it out. Zoom in for a finer brush.",
     "restore": "Drag over what you painted out, to count it again.",
 }
-_WORTH_A_NOTE = 0.01
+_WORTH_A_NOTE = 0.005
 
 
 class SectionPanel(QWidget):
@@ -104,7 +104,7 @@ def _cells(reading: "Reading") -> list[str]:
         "saturated": expression.saturated_share,
         "atlas width": sizes.atlas_width_share,
     }
-    notes = [f"{share:.0%} {what}" for what, share in shares.items() if share >= _WORTH_A_NOTE]
+    notes = [f"{share:.0%} {what}" for what, share in shares.items() if share > _WORTH_A_NOTE]
     return [
         " ".join(filter(None, (reading.subfield, (reading.blade or "")[:5], reading.side, part))),
         _number(expression.mean_above_neuropil, ".0f" if expression.mean >= 100 else ".3f"),

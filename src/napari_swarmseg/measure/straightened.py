@@ -115,9 +115,10 @@ class _Strip(QWidget):
             for subfield, blade, points in band.stretches():
                 left, width = xs[points][0], np.ptp(xs[points]) - 1
                 painter.fillRect(QRectF(left, line, width, 4), QColor(SUBFIELD_COLOURS[subfield]))
-                name = blade or subfield.removesuffix("sp")
-                name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(width))
-                painter.drawText(QRectF(left, 0, width, line), Qt.AlignmentFlag.AlignCenter, name)
+                name = blade[:5] if blade else subfield.removesuffix("sp")
+                if self.fontMetrics().horizontalAdvance(name) < 2 * width:  # CA2 may overhang.
+                    above = QRectF(left - width / 2, 0, 2 * width, line)
+                    painter.drawText(above, Qt.AlignmentFlag.AlignCenter, name)
             painter.setPen(QPen(QColor(LAYER_COLOURS[band.layer]), 1))
             for ys in frame.top() + self._edges * frame.height():
                 painter.drawPolyline(polygon(np.column_stack([xs, ys])))

@@ -22,7 +22,7 @@ def study(tmp_path):
 @pytest.fixture
 def settle(qtbot):
     def wait(dock):
-        qtbot.waitUntil(lambda: not (dock.bench.busy or dock.runner.running), timeout=300_000)
+        qtbot.waitUntil(lambda: not (dock.bench.busy or dock.runner.running), timeout=120_000)
 
     return wait
 
@@ -108,6 +108,11 @@ def test_the_pixel_size_is_asked_once(dock, study, settle):
     dock.open_study(study.folder)
     settle(dock)
     assert not dock.question.isVisible()
+    dock.form.editors["blades"].click()
+    dock.bar.run.click()
+    settle(dock)
+    assert dock.bench.settings.parameters.pixel_size == 8
+    assert "DG-sg supra" in [row[0] for row in dock.fields.table.rows]
 
 
 def test_measure_all_plots_and_clusters(dock, settle, tmp_path):
