@@ -17,6 +17,7 @@ INTERMEDIATE_POINTS = 20
 """p."""
 
 _MARGIN = 2
+"""Pixels around the ROI: one that its 3×3 means reach, and one that stays empty."""
 # Staying put comes first, so that it wins a tie.
 _MOVES_5X5 = np.array(sorted(product(range(-2, 3), repeat=2), key=np.linalg.norm))
 
@@ -37,7 +38,7 @@ class Energy:
     def external(self, inner: Array) -> Array:
         """E = γP·PE + γC·CE, of inner sets (models, n, 2)."""
         maps, offsets, *_ = self._constants
-        return _external(np.ascontiguousarray(inner.transpose(1, 2, 0), float), maps, offsets)
+        return _external(np.ascontiguousarray(inner.transpose(1, 2, 0), np.float32), maps, offsets)
 
     @property
     def ceiling(self) -> float:
@@ -73,7 +74,9 @@ class Energy:
         image = np.pad(self.image.astype(float), _MARGIN)
         means = correlate(image, np.ones((3, 3)), mode="constant") / 9
         return (
-            np.array([weights.punctual_weight * means, weights.continuous_weight * image], "f4"),
+            np.array(
+                [weights.punctual_weight * means, weights.continuous_weight * image], np.float32
+            ),
             to_cartesian(template.displacement),
             np.ascontiguousarray(template.model, float),
             weights.length_stiffness,
@@ -92,12 +95,14 @@ def _fitness(
     angle_stiffness: float,
     contraction: float,
 ) -> Array:
-    inner, costs = np.empty((len(model), 2, len(chains))), np.empty(len(chains))
+    # Single precision places a point within a thousandth of a pixel, and saves a third of the time.
+    inner, costs = np.empty((len(model), 2, len(chains)), np.float32), np.empty(len(chains))
     for each in range(len(chains)):
         x = y = stretch = bend = 0.0
         for i in range(len(model)):
             length, angle = chains[each, i, 0], chains[each, i, 1]
-            x, y = x + length * np.cos(angle), y + length * np.sin(angle)
+            x += length * np.cos(np.float32(angle))
+            y += length * np.sin(np.float32(angle))
             inner[i, 0, each], inner[i, 1, each] = x, y
             # The first shift is only a position, so it is free.
             if i > 0:
@@ -131,18 +136,21 @@ def _worth(points: Array, maps: Array) -> Array:
         here, there = points[i], points[min(i + 1, last)]
         steps = INTERMEDIATE_POINTS + 1 if i < last else 1
         for j in range(steps):
-            share, first = j / (INTERMEDIATE_POINTS + 1), np.int32(rows * columns if j else 0)
+            share = np.float32(j / (INTERMEDIATE_POINTS + 1))
+            first = np.int32(rows * columns if j else 0)
             for each in range(len(sums)):
                 column = _index(here[0, each] + share * (there[0, each] - here[0, each]), columns)
                 row = _index(here[1, each] + share * (there[1, each] - here[1, each]), rows)
                 places[j, each] = first + row * np.int32(columns) + column
-        for j in range(steps):
-            for each in range(len(sums)):
-                sums[each] += flat[places[j, each]]
+        for each in range(len(sums)):
+            total = np.float32(0)
+            for j in range(steps):
+                total += flat[places[j, each]]
+            sums[each] += total
     return sums
 
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def _index(coordinate: float, size: int) -> np.int32:
     """Whatever lies beyond the ROI lands on the empty rim of its margin."""
-    return np.int32(min(max(0.0, coordinate + _MARGIN), size - 1.0))
+    return np.int32(min(max(np.float32(0), coordinate + np.float32(_MARGIN)), np.float32(size - 1)))
