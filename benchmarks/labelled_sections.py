@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -27,7 +28,8 @@ class Case:
     @property
     def source(self) -> str:
         """The brain or series, as far as the file's name tells."""
-        return "_".join(Path(self.name).name.split("_")[:2])
+        name = Path(self.name).name
+        return "_".join(re.split(r"[-_]", re.sub(r"^plate\d+", "atlas_plate", name))[:2])
 
     def grade(self, lines) -> tuple[str, str]:
         if self.label is None:

@@ -53,7 +53,8 @@ def on_photographs(data: Path, method: str, seed: int) -> list[Outcome]:
     for plate in load_atlas().plates:
         case, atlas = photograph(data, plate), load_atlas().without(plate.number)
         tissue, rng = find_tissue(case.section)[0], np.random.default_rng(seed)
-        job = METHODS[method](case.section, tissue, atlas, LocateParameters(), rng)
+        atlases = [atlas, load_atlas("coronal")]
+        job = METHODS[method](case.section, tissue, atlases, LocateParameters(), rng)
         outcomes.append(outcome(case, drain(job)))
     return outcomes
 

@@ -40,7 +40,7 @@ def subfields_of(case: Case, fit: Fit, atlas: Atlas) -> list[Subfield]:
 
 def fit_with(case: Case, atlas: Atlas) -> Fit:
     tissue, rng = find_tissue(case.section)[0], np.random.default_rng(0)
-    return drain(METHODS["default"](case.section, tissue, atlas, LocateParameters(), rng))
+    return drain(METHODS["default"](case.section, tissue, [atlas], LocateParameters(), rng))
 
 
 def dice(found: np.ndarray, true: np.ndarray) -> float:

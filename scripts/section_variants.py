@@ -92,7 +92,7 @@ def _warped(case: Case, linear: np.ndarray, frame: Box, rng: np.random.Generator
             inside = Box(0, 0, *size).contains(points) | (kind == "maybe")
             for run in np.split(np.arange(len(line)), np.flatnonzero(np.diff(inside)) + 1):
                 if inside[run[0]] and len(run) > 1:
-                    parts.append({"name": part["name"], "line": line[run].tolist()})
+                    parts.append(part | {"line": line[run].tolist()})
         return parts
 
     label = {"size": size, "um_per_px": um * step, "layers": moved("layers")}

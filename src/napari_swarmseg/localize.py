@@ -247,10 +247,13 @@ def _verdict(localization: Localization) -> str:
         Status.UNCERTAIN: " Check it by eye.",
         Status.NOT_FOUND: " If there is one, draw a region around it in Reference slice.",
     }
-    return _summary(fits[0]) + advice.get(fits[0].status, "")
+    is_of_other_plane = fits[0].plane and not fits[0].lines
+    return _summary(fits[0]) + ("" if is_of_other_plane else advice.get(fits[0].status, ""))
 
 
 def _summary(fit: Fit) -> str:
     if fit.status is Status.NOT_FOUND:
-        return "No hippocampus found."
-    return f"{fit.status.capitalize()}: plate {fit.plate}, confidence {fit.confidence:.2f}."
+        other_plane = f"This looks like a {fit.plane} section. Choose that plane, or auto."
+        return other_plane if fit.plane else "No hippocampus found."
+    plate = f"{fit.plane} plate {fit.plate}"
+    return f"{fit.status.capitalize()}: {plate}, confidence {fit.confidence:.2f}."

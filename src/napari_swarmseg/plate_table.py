@@ -15,7 +15,7 @@ from swarmseg.study.colours import LAYER_COLOURS
 _THUMBNAIL = QSize(84, 44)
 _OVERSAMPLING = 2
 _COLUMNS = {
-    "Plate": "The atlas plate, numbered from lateral to medial.",
+    "Plate": "The atlas plate, numbered from lateral to medial, or from anterior to posterior.",
     "g": "How much the two silhouettes differ. Lower is better.",
     "l": "How much the two hippocampi differ. Lower is better.",
     "f": "(1 − α)·g + α·l, which ranks the plates. Lower is better.",

@@ -197,6 +197,8 @@ class CorrectionPanel(QWidget):
         with reporting(self._message):
             given = {"plate": self.plate.value() or None, "region": self._region}
             parameters = self.view.localization.parameters.changed(**given)
+            # A batch's plane may be the very thing that was wrong about this section.
+            parameters = parameters.changed(plane="auto") if given["plate"] else parameters
             how = " and ".join(name for name, value in given.items() if value)
             take = partial(self._take_fit, f"run again with a given {how}" if how else "run again")
             self._runner.start(_refitting(self._finder, self.view, parameters), take)

@@ -11,18 +11,18 @@ from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.grade.prefetch import Prefetcher
 from napari_swarmseg.grade.selection import Selection
+from napari_swarmseg.grade.sharpening import Sharpener
 from napari_swarmseg.grade.sitting import Sitting
 from napari_swarmseg.grade.stage import Stage
 from napari_swarmseg.grade.views import Trouble, View, Viewfinder
 from swarmseg.jobs import Result
 
 if TYPE_CHECKING:
-    from swarmseg.images.section import Patch, Section
+    from swarmseg.images.section import Section
 
 LOOK_MS = 200
 """Nobody reacts sooner, so an earlier key was not meant for the picture that has just appeared."""
 _AHEAD = 4
-_SETTLE_MS = 250
 
 
 class Desk(QObject):
@@ -46,15 +46,14 @@ class Desk(QObject):
         """Whether a worker has the sitting in hand."""
         self._is_in_front = self._is_seen = self._awaits_frame = False
         self._failure = ""
-        self._errands, self._sharpening, self._news = Errands(self), Errands(self), Errands(self)
+        self._errands, self._news = Errands(self), Errands(self)
+        self._sharpening = Sharpener(
+            dock, self.stage, lambda: self.prefetcher.finder if self.prefetcher else None
+        )
         self._errands.failed.connect(self._on_failure)
         for errands in (self._sharpening, self._news):
             errands.failed.connect(self.complained)
         self._look = self._timer(LOOK_MS, self._on_looked)
-        self._settle = self._timer(_SETTLE_MS, self._sharpen)
-        camera = dock.viewer.scene.camera
-        for emitter in (camera.events.zoom, camera.events.center):
-            dock.listen(emitter, self._on_camera)
         self._has_canvas = isinstance(dock.viewer, Viewer)
         if self._has_canvas:
             dock.viewer.window._qt_viewer.canvas.native.frameSwapped.connect(self._on_frame)
@@ -174,20 +173,6 @@ class Desk(QObject):
         self.is_busy = False
         self.failed.emit(f"{self._failure}: {cause}")
         self.changed.emit()
-
-    def _on_camera(self) -> None:
-        self._settle.start()
-
-    def _sharpen(self) -> None:
-        view, prefetcher = self.stage.view, self.prefetcher
-        if view and prefetcher and self.stage.is_on_display and (box := self.stage.blurred()):
-            finder = prefetcher.finder
-
-            def show(detail: "Patch") -> None:
-                if view is self.stage.view:
-                    self.stage.sharpen(detail)
-
-            self._sharpening.do("detail", lambda: finder.closer(view, box), show)
 
     def _timer(self, milliseconds: int, action: Callable[[], None]) -> QTimer:
         timer = QTimer(self)

@@ -1,8 +1,9 @@
-"""The canvas while the Grade dock is in front: one fit, and none of the user's other layers."""
+"""The canvas while the Grade or the Measure dock is in front: one fit, and none of the user's other layers."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 import numpy as np
 from napari.layers import Image, Layer, Points
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 HANDLE_PIXELS = 10
 _HANDLES = "Handles"
+_STAGES: "WeakSet[Stage]" = WeakSet()
 
 
 class Stage:
@@ -38,6 +40,7 @@ class Stage:
         self._to_section: Array = np.eye(3)
         self._sharp: Patch | None = None
         self._as_found: ExitStack | None = None
+        _STAGES.add(self)
 
     @property
     def is_on_display(self) -> bool:
@@ -171,6 +174,10 @@ class Stage:
     def _enter(self) -> None:
         viewer = self._viewer
         if self._as_found is None:
+            # The dock that goes behind hears of it later, and would undo what is done here.
+            for other in _STAGES:
+                if other._viewer is viewer and other._as_found:
+                    other.leave()
             self._as_found = ExitStack()
             for name in ("center", "zoom"):
                 self._change(viewer.scene.camera, name, getattr(viewer.scene.camera, name))

@@ -13,16 +13,21 @@ _STEEPEST_TILT = np.radians(6)
 
 def upright(plate: Plate) -> Plate:
     """With its medial edge on x = 0, and the middle of its height on y = 0."""
-    corners = np.concatenate(plate.outline)
-    turn = rotation(_tilt(corners))
-    turned = corners @ turn.T
-    origin = turned[:, 0].min(), (turned[:, 1].min() + turned[:, 1].max()) / 2
-    to_upright = affine(np.eye(2), origin) @ affine(turn)
+    to_upright = to_midline(plate)
     return replace(
         plate,
         outline=tuple(transform(to_upright, ring) for ring in plate.outline),
         curves=tuple(replace(c, points=transform(to_upright, c.points)) for c in plate.curves),
     )
+
+
+def to_midline(plate: Plate) -> Array:
+    """The affine map that stands a drawing upright."""
+    corners = np.concatenate(plate.outline)
+    turn = rotation(_tilt(corners))
+    turned = corners @ turn.T
+    origin = turned[:, 0].min(), (turned[:, 1].min() + turned[:, 1].max()) / 2
+    return affine(np.eye(2), origin) @ affine(turn)
 
 
 def _tilt(corners: Array) -> float:

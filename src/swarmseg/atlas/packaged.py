@@ -6,6 +6,8 @@ from pathlib import Path
 from swarmseg.atlas.files import read_atlas
 from swarmseg.atlas.plates import Atlas
 
+PLANES = "sagittal", "coronal"
+
 
 def packaged_path(plane: str) -> Path:
     return Path(__file__).with_name(f"allen_{plane}.json")

@@ -4,7 +4,6 @@ Lengths are in µm, dorsal up. A sagittal plate has anterior on the left. A coro
 hemisphere, with the midline on x = 0.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -94,10 +93,9 @@ class Atlas:
     def has_hemispheres(self) -> bool:
         return self.plane == "coronal"
 
-    def views(self, plates: Iterable[Plate] | None = None) -> tuple[Plate, ...]:
-        """What a section may look like: each of the plates, and each coronal one doubled."""
-        plates = tuple(plates or self.plates)
-        return plates + tuple(plate.doubled for plate in plates if self.has_hemispheres)
+    @cached_property
+    def doubled(self) -> "Atlas":
+        return replace(self, plates=tuple(plate.doubled for plate in self.plates))
 
     def plate(self, number: int) -> Plate:
         for plate in self.plates:

@@ -12,7 +12,7 @@ from imagecodecs import jpeg8_decode
 
 from swarmseg.geometry import Array
 from swarmseg.images.blame import blaming
-from swarmseg.images.pictures import _orientation, open_jpeg, open_picture
+from swarmseg.images.pictures import exif_orientation, open_jpeg, open_picture
 from swarmseg.images.section import Section
 
 _FROM_PIXELS = 2**23
@@ -36,7 +36,7 @@ def decoded_down_to(section: Section, bottom: float) -> Section:
             if file.read(2) != b"\xff\xd8":
                 return section
         with open_picture(path) as picture:
-            if picture.mode not in ("L", "RGB") or _orientation(picture) != 1:
+            if picture.mode not in ("L", "RGB") or exif_orientation(picture) != 1:
                 return section
         content = bytearray(path.read_bytes())
         if (at := _place_of_height(content)) is None:

@@ -25,7 +25,7 @@ _OPENING = threading.Lock()
 def open_jpeg(path: Path) -> StoredImage:
     """A big JPEG is a pyramid for free: its decoder can stop at 1/2, 1/4 or 1/8 of the size."""
     with open_picture(path) as image:
-        (width, height), orientation = image.size, _orientation(image)
+        (width, height), orientation = image.size, exif_orientation(image)
         mode, channels = ("L", GREY) if image.mode == "L" else ("RGB", RGB)
         pixel_size = stamped_pixel_size(image)
 
@@ -50,7 +50,7 @@ def open_jpeg(path: Path) -> StoredImage:
 
 def open_png(path: Path) -> StoredImage:
     with open_picture(path) as image:
-        (width, height), orientation = image.size, _orientation(image)
+        (width, height), orientation = image.size, exif_orientation(image)
         stored_mode = str(image.tile[0].args)
         is_grey = stored_mode[0] in "1LI"
         has_alpha = image.has_transparency_data
@@ -91,7 +91,7 @@ def _to_array(image: Image.Image, mode: str) -> Array:
     return pixels
 
 
-def _orientation(image: Image.Image) -> int:
+def exif_orientation(image: Image.Image) -> int:
     """The EXIF orientation, from 1 to 8. A damaged tag is no reason to refuse the pixels."""
     exif = Image.Exif()
     with warnings.catch_warnings(action="ignore"):

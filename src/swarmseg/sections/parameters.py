@@ -15,7 +15,9 @@ class LocateParameters(Parameters):
     method: Literal["default", "published"] = parameter(
         "default", "Method", "The default method, or that of Ugolotti et al. 2011."
     )
-    plane: Literal["sagittal"] = parameter("sagittal", "Plane", "The plane of section.")
+    plane: Literal["auto", "sagittal", "coronal"] = parameter(
+        "auto", "Plane", "The plane of section. Given one, a section of the other is not fitted."
+    )
     pixel_size: float | None = parameter(
         None,
         "Pixel size",
@@ -34,7 +36,11 @@ class LocateParameters(Parameters):
         "auto", "Layers are", "Whether the cell layers are darker or brighter than the neuropil."
     )
     plate: int | None = parameter(
-        None, "Plate", "The atlas plate to fit. Left out, all plates compete.", ge=1, le=21
+        None,
+        "Plate",
+        "The atlas plate to fit: sagittal 1 to 21, or coronal 64 to 91. Left out, all compete.",
+        ge=1,
+        le=132,
     )
     region: tuple[float, float, float, float] | None = parameter(
         None,

@@ -1,28 +1,27 @@
 """From an image to its results: find each section in it, then rank plates or fit the layers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from swarmseg.atlas.packaged import load_atlas
+from swarmseg.atlas.packaged import PLANES, load_atlas
 from swarmseg.atlas.plates import Atlas
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, Progress, Result, drain, within
-from swarmseg.sections import ranking
+from swarmseg.sections import recognition
 from swarmseg.sections.default import method as default
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.published import method as published
 from swarmseg.sections.results import Fit, Localization, Ranking
 from swarmseg.sections.tissue import Tissue, find_tissue
 
 _Step: TypeAlias = Callable[
-    [Section, Tissue, Atlas, LocateParameters, np.random.Generator], Job[Result]
+    [Section, Tissue, Sequence[Atlas], LocateParameters, np.random.Generator], Job[Result]
 ]
-METHODS = {"default": default.fit, "published": published.fit}
+METHODS = {"default": default.fit, "published": recognition.fit_published}
 
 
 def locate(
@@ -67,8 +66,8 @@ def refit_job(
     tissue = tissues[number - 1]
     if parameters.region and _holder(Box(*parameters.region), section, tissues) is not tissue:
         raise InputError(f"the region does not lie on section {number}")
-    atlas, rng = load_atlas(parameters.plane), np.random.default_rng(seed)
-    return (yield from METHODS[parameters.method](section, tissue, atlas, parameters, rng))
+    atlases, rng = _atlases(parameters), np.random.default_rng(seed)
+    return (yield from METHODS[parameters.method](section, tissue, atlases, parameters, rng))
 
 
 def rank_plates(
@@ -83,7 +82,7 @@ def ranking_job(
 ) -> Job[tuple[Ranking, ...]]:
     """`rank_plates` as a job, to be watched or stopped."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    return (yield from _for_each_section(ranking.rank, section, parameters, seed))
+    return (yield from _for_each_section(recognition.rank, section, parameters, seed))
 
 
 def _for_each_section(
@@ -96,16 +95,29 @@ def _for_each_section(
     yield Progress("Finding the tissue", 0.0)
     tissues = find_tissue(section, parameters.channel)
     holder = _holder(Box(*parameters.region), section, tissues) if parameters.region else None
-    atlas, results = load_atlas(parameters.plane), []
+    results = []
     for index, tissue in enumerate(tissues):
         # A region, and the plate given with it, are about one section. The rest keep their results.
         own = (
             parameters if holder in (None, tissue) else parameters.changed(region=None, plate=None)
         )
         # A generator of its own keeps a section's result free of the others on its slide.
-        job = step(section, tissue, atlas, own, np.random.default_rng(seed))
+        job = step(section, tissue, _atlases(own), own, np.random.default_rng(seed))
         results.append((yield from within(index / len(tissues), (index + 1) / len(tissues), job)))
     return tuple(results)
+
+
+def _atlases(parameters: LocateParameters) -> list[Atlas]:
+    """Those that compete for a section. A given plate settles the plane."""
+    atlases = list(map(load_atlas, PLANES))
+    if not parameters.plate:
+        return atlases
+    of_plane = [each for each in atlases if parameters.plane in ("auto", each.plane)]
+    numbered = [e for e in of_plane if any(p.number == parameters.plate for p in e.plates)]
+    if not numbered:
+        raise InputError(f"{of_plane[0].name} has no plate {parameters.plate}")
+    # The coronal plates that share a number with sagittal ones have no hippocampus.
+    return numbered[:1]
 
 
 def _holder(region: Box, section: Section, tissues: tuple[Tissue, ...]) -> Tissue:

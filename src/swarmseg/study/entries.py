@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     confidence: float
     method: str
     corrected_by: str | None
+    plane: str | None = None
 
 
 def name_order(name: str) -> tuple[str, str]:
@@ -50,6 +51,7 @@ def read_entries(record: Path, name: str) -> list[Entry]:
                 section["confidence"],
                 header["parameters"]["method"],
                 correction["by"] if correction else None,
+                section["plane"],
             )
             for section in header["sections"]
             for correction in [section.get("correction")]

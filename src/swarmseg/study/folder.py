@@ -17,6 +17,7 @@ from swarmseg.errors import InputError
 from swarmseg.images.reading import read_section
 from swarmseg.images.section import Section, Source
 from swarmseg.sections.results import Correction, Fit, Localization, Status, Subfield
+from swarmseg.sections.sides import with_traced_sides
 from swarmseg.study.entries import Entry, read_entries
 from swarmseg.study.geojson import read_geojson, result_id, write_geojson
 from swarmseg.study.grades import Grade, Gradebook, Judgement, checked_name, now
@@ -243,4 +244,5 @@ def _corrected(automatic: Fit, fit: Fit, by: str, how: str) -> Fit:
     correction = Correction(by, now(), how, replace(automatic, subfields=()))
     if not fit.lines:
         return Fit(Status.NOT_FOUND, 0.0, automatic.box, correction=correction)
+    fit = with_traced_sides(fit)
     return replace(fit, status=Status.FOUND, confidence=1.0, correction=correction, subfields=())

@@ -43,13 +43,13 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
 
 
 def fit_in_words(fit: Fit) -> str:
-    """For example `found, plate 12, confidence 0.93`."""
+    """For example `found, sagittal plate 12, confidence 0.93`."""
     status = fit.status.replace("_", " ")
     if fit.correction:
         return f"corrected by {fit.correction.by}" + ("" if fit.lines else ": no hippocampus")
     if fit.plate is None:
-        return status
-    return f"{status}, plate {fit.plate}, confidence {fit.confidence:.2f}"
+        return f"{status}: it looks {fit.plane}" if fit.plane else status
+    return f"{status}, {fit.plane} plate {fit.plate}, confidence {fit.confidence:.2f}"
 
 
 def _whole_image(localization: Localization, section: Section) -> Image.Image:

@@ -10,7 +10,17 @@ from swarmseg.study.entries import Entry, name_order
 from swarmseg.tables import as_text, column_key, read_table, write_cells
 
 SUMMARY_NAME = "summary.csv"
-COLUMNS = ("file", "section", "status", "plate", "confidence", "method", "corrected_by", "message")
+COLUMNS = (
+    "file",
+    "section",
+    "status",
+    "plane",
+    "plate",
+    "confidence",
+    "method",
+    "corrected_by",
+    "message",
+)
 
 Cells = dict[str, str]
 
@@ -74,6 +84,7 @@ def _row(entry: Entry) -> Cells:
         "file": _cell(entry.name),
         "section": str(entry.section),
         "status": entry.status,
+        "plane": entry.plane or "",
         "plate": "" if entry.plate is None else str(entry.plate),
         "confidence": f"{entry.confidence:.3f}",
         "method": entry.method,

@@ -1,20 +1,19 @@
 """Carry out a search: scan for leads, let swarms bend the best, and settle those on the ridges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from swarmseg.geometry import Array, scale_of, transform
-from swarmseg.images.section import Section
 from swarmseg.jobs import Job, Progress, within
-from swarmseg.optimize.ring import ring_swarm
+from swarmseg.optimize.choice import optimizer_named
 from swarmseg.optimize.search import Flight, Problem
 from swarmseg.sections.default.bending import DIMENSIONS, bending_problem, bent
 from swarmseg.sections.default.ends import finish, supported
-from swarmseg.sections.default.ridges import GRID_UM, ridge_maps
 from swarmseg.sections.default.scan import Lead, scan
+from swarmseg.sections.default.scene import Scene
 from swarmseg.sections.default.searches import Search
 from swarmseg.sections.default.snapping import snap
 from swarmseg.sections.default.templates import Template
@@ -22,12 +21,13 @@ from swarmseg.sections.default.watching import view_of
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import CentreLine
 from swarmseg.sections.snapshots import FitProgress
-from swarmseg.sections.stain import read_stain
 
 _LEADS_PER_MAP_AND_TEMPLATE = 3
 _MOST_LEADS, _FINALISTS = 110, 32
 _FIRST_DIMENSIONS, _FIRST_PARTICLES, _FIRST_ITERATIONS = 12, 12, 20
 _FIRST_REACH, _FINAL_REACH = 2.0, 1.5
+_CORONAL_GIVE = 0.6
+"""Coronal plates lie closer than sagittal ones, so one of them needs less bending."""
 _SAME_UM = 130.0
 _FEWEST_POINTS = 5
 
@@ -71,18 +71,21 @@ class Candidate:
 
 
 def find_candidates(
-    section: Section,
+    scene: Scene,
     search: Search,
     templates: tuple[Template, ...],
     parameters: LocateParameters,
     rng: np.random.Generator,
 ) -> Job[list[Candidate]]:
-    leads = yield from within(0, 0.4, _find_leads(section, search, templates, parameters))
+    leads = yield from within(0, 0.4, _find_leads(scene, search, templates, parameters))
     leads = [leads[i] for i in _shortlist(leads, [lead.score for lead in leads], _MOST_LEADS)]
 
-    problem = bending_problem(leads, np.zeros((len(leads), _FIRST_DIMENSIONS)), _FIRST_REACH)
-    placing = _fly("Placing templates", leads, problem, rng, _FIRST_PARTICLES, _FIRST_ITERATIONS)
-    placed = yield from within(0.4, 0.55, placing)
+    give = _CORONAL_GIVE if templates[0].is_coronal else 1
+    start = np.zeros((len(leads), _FIRST_DIMENSIONS))
+    problem = bending_problem(leads, start, give * _FIRST_REACH)
+    fit, optimizer = parameters.fit, optimizer_named(parameters.fit.optimizer)
+    flights = optimizer(problem, rng, particles=_FIRST_PARTICLES, iterations=_FIRST_ITERATIONS)
+    placed = yield from within(0.4, 0.55, _watch("Placing templates", leads, problem, flights))
     distinct = _distinct(leads, placed)
     chosen = distinct[
         _shortlist([leads[i] for i in distinct], placed.best_fitness[distinct], _FINALISTS)
@@ -90,9 +93,9 @@ def find_candidates(
     leads = [leads[i] for i in chosen]
 
     start = np.pad(placed.best[chosen], ((0, 0), (0, DIMENSIONS - _FIRST_DIMENSIONS)))
-    problem, fit = bending_problem(leads, start, _FINAL_REACH), parameters.fit
-    bending = _fly("Bending templates", leads, problem, rng, fit.particles, fit.iterations)
-    flown = yield from within(0.55, 0.85, bending)
+    problem = bending_problem(leads, start, give * _FINAL_REACH)
+    flights = optimizer(problem, rng, particles=fit.particles, iterations=fit.iterations)
+    flown = yield from within(0.55, 0.85, _watch("Bending templates", leads, problem, flights))
 
     candidates: list[Candidate] = []
     for lead, particle, fitness in zip(leads, flown.best, flown.best_fitness, strict=True):
@@ -104,17 +107,14 @@ def find_candidates(
 
 
 def _find_leads(
-    section: Section, search: Search, templates: tuple[Template, ...], parameters: LocateParameters
+    scene: Scene, search: Search, templates: tuple[Template, ...], parameters: LocateParameters
 ) -> Job[list[Lead]]:
-    polarities = ("dark", "bright") if parameters.polarity == "auto" else (parameters.polarity,)
     leads: list[Lead] = []
+    sifted = templates[0].is_coronal
     for index, pixel_size in enumerate(search.pixel_sizes):
         progress = Progress("Looking for cell layers", index / len(search.pixel_sizes))
         yield progress
-        step = GRID_UM / pixel_size
-        stain = read_stain(section, parameters.channel, search.box, step)
-        yield progress
-        for ridges in ridge_maps(stain, step, polarities):
+        for ridges in scene.ridges(search.box, pixel_size, parameters.polarity, sifted):
             for found in scan(ridges, templates, search.ways, _LEADS_PER_MAP_AND_TEMPLATE):
                 leads += found
                 yield progress
@@ -143,15 +143,10 @@ def _distinct(leads: Sequence[Lead], flight: Flight) -> Array:
     return np.array(kept)
 
 
-def _fly(
-    stage: str,
-    leads: Sequence[Lead],
-    problem: Problem,
-    rng: np.random.Generator,
-    particles: int,
-    iterations: int,
+def _watch(
+    stage: str, leads: Sequence[Lead], problem: Problem, flights: Iterator[Flight]
 ) -> Job[Flight]:
-    for flight in ring_swarm(problem, rng, particles=particles, iterations=iterations):
+    for flight in flights:
         view = partial(view_of, leads, problem, flight)
         yield FitProgress(stage, flight.fraction, float(flight.best_fitness.max()), view)
     return flight

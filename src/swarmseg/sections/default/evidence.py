@@ -6,6 +6,7 @@ taken for a whole hippocampus at half the scale.
 
 import numpy as np
 
+from swarmseg.atlas.plates import MIRROR
 from swarmseg.geometry import Array, arc_lengths, normals, scale_of
 from swarmseg.sections.default.bending import bent
 from swarmseg.sections.default.candidates import Candidate
@@ -20,6 +21,7 @@ _PROFILE = np.array([-9, -5.5, -2.5, 0, 2.5, 5.5, 9])
 _AROUND = np.array([-26, -21, -16, -12, -8, 8, 12, 16, 21, 26])
 _CLEAR = 5.5
 _WEAK = 0.25
+_SAME_RIDGE = 2.5
 
 
 def evidence(candidate: Candidate, clues: Clues) -> dict[str, float]:
@@ -54,8 +56,17 @@ def _of_shape(candidate: Candidate) -> dict[str, float]:
         "weakest curve": min(supports, default=0),
         "curves seen": len(supports),
         "kink": max(kinks),
+        "joined": lead.template.is_joined,
+        "shared": _shared(candidate.lines),
         "out of frame": 1 - lead.ridges.box.contains(snapped).mean(),
     }
+
+
+def _shared(lines: list[Array]) -> float:
+    """The length in mm over which the first line runs on the ridge of another."""
+    first, *others = (line @ [1, 1j] for line in lines)
+    apart = np.abs(first[:, None] - np.concatenate([[np.inf], *others])).min(axis=1)
+    return float(np.sum(apart < _SAME_RIDGE) * _MM_PER_STEP)
 
 
 def _of_layer(ridges: RidgeMap, lines: list[Array]) -> dict[str, float]:
@@ -119,12 +130,15 @@ def _of_place(candidate: Candidate, clues: Clues) -> dict[str, float]:
     if clues.registrations:
         registration = clues.registration(template.plate)
         to_plate = np.linalg.inv(registration.to_section) @ pose
+        if registration.plate.is_doubled and to_plate[0, 2] < 0:
+            to_plate = MIRROR @ to_plate
         distance = np.hypot(*(to_plate[:2, 2] - template.centre)) / 1000
         (a, b), (c, d) = to_plate[:2, :2]
         turn = abs(np.arctan2(c - b, a + d)) if a * d > b * c else np.pi
         mismatch = clues.mismatch(template.plate)
     return {
         "outline": bool(clues.registrations),
+        "twin": clues.taken is not None,
         "room": 0.0 if clues.pixel_size else np.log(area),
         "size": min(size, 0.7),
         "distance": min(distance, 3.5),

@@ -8,10 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from scipy.special import expit
-
-WEIGHTS_PATH = Path(__file__).with_name("judge.json")
-
 
 @dataclass(frozen=True)
 class Judge:
@@ -23,11 +19,15 @@ class Judge:
         """Higher is better, among the candidates of one section."""
         return float(sum(weight * evidence[name] for name, weight in self.weights.items()))
 
-    def confidence(self, best_score: float) -> float:
-        """The chance that a section's best candidate is a usable fit."""
-        return float(expit(self.slope * best_score + self.offset))
+    def log_odds(self, best_score: float) -> float:
+        """That a section's best candidate is a usable fit."""
+        return self.slope * best_score + self.offset
+
+
+def weights_path(plane: str) -> Path:
+    return Path(__file__).with_name(f"judge_{plane}.json")
 
 
 @cache
-def packaged_judge() -> Judge:
-    return Judge(**json.loads(WEIGHTS_PATH.read_bytes()))
+def packaged_judge(plane: str) -> Judge:
+    return Judge(**json.loads(weights_path(plane).read_bytes()))

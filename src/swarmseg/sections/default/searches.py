@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from swarmseg.atlas.plates import MIRROR
 from swarmseg.geometry import Array, Box, scale_of, transform
 from swarmseg.sections.default.sampling import pixels_at
 from swarmseg.sections.default.scan import TURNS, orientations
@@ -24,6 +25,7 @@ _NEAR_TURNS = np.radians(np.arange(-45, 46, 15))
 _NEAR_UM = 2200.0
 _LIKELIEST_PLATES = 3
 _CLOSEST_SILHOUETTES = 0.03
+_SAME_LAYER_UM, _MOST_SHARED = 100.0, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,17 @@ class Clues:
     given_pixel_size: float | None
     registrations: tuple[Registration, ...]
     """Each plate's silhouette laid on the section's, best first. Empty without an outline."""
+    taken: Array | None = None
+    """The points of a hippocampus that is found already, if its twin is sought."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the silhouette is that of both hemispheres."""
+        return bool(self.registrations) and self.registrations[0].plate.is_doubled
+
+    @property
+    def silhouette_cost(self) -> float:
+        return self.registrations[0].cost if self.registrations else 0.0
 
     @cached_property
     def pixel_size(self) -> float | None:
@@ -58,17 +71,26 @@ class Clues:
         return min(self.registrations, key=lambda each: abs(each.plate.number - plate))
 
     def mismatch(self, plate: float) -> float:
-        """How much worse than the best a plate's silhouette fits, as a share."""
-        best = self.registrations[0].cost
-        return (self.registration(plate).cost - best) / max(best, _CLOSEST_SILHOUETTES)
+        return mismatch(self.registration(plate).cost, self.silhouette_cost)
 
     def admits(self, lines: tuple[CentreLine, ...]) -> bool:
         """Whether lines lie on this section, and not on its neighbour on the slide."""
-        if not lines or not self.tissue.has_outline:
-            return bool(lines)
+        if not lines:
+            return False
         points = np.concatenate([line.points for line in lines])
+        if self.taken is not None and self.pixel_size:
+            apart = np.abs((points @ [1, 1j])[:, None] - self.taken @ [1, 1j]).min(axis=1)
+            if np.mean(apart * self.pixel_size < _SAME_LAYER_UM) > _MOST_SHARED:
+                return False
+        if not self.tissue.has_outline:
+            return True
         on_mask = transform(np.linalg.inv(self.tissue.to_section), points)
         return bool(pixels_at(self.tissue.mask, on_mask).mean() > 0.5)
+
+
+def mismatch(cost: float, best: float) -> float:
+    """How much worse than the best a silhouette fits, as a share."""
+    return (cost - best) / max(best, _CLOSEST_SILHOUETTES)
 
 
 def searches(clues: Clues) -> Iterator[Search]:
@@ -87,15 +109,17 @@ def searches(clues: Clues) -> Iterator[Search]:
 
 
 def _near_the_atlas(clues: Clues, pixel_size: float) -> Iterator[Search]:
-    likeliest = [each for each in clues.registrations if each.plate.roi][:_LIKELIEST_PLATES]
-    if not likeliest:
+    best = next((each for each in clues.registrations if each.plate.roi), None)
+    if not best or not (roi := best.plate.roi):
         return
-    best = likeliest[0]
-    assert best.plate.roi
-    expected = Box.around(transform(best.to_section, best.plate.roi.corners))
-    box = expected.grown(_NEAR_UM / pixel_size).clipped(clues.box.grown(200 / pixel_size))
-    if not box.is_empty:
-        yield Search(box, (pixel_size,), near(best.to_section))
+    places = [best.to_section]
+    if best.plate.is_doubled:
+        roi, places = roi._replace(left=0), [best.to_section, best.to_section @ MIRROR]
+    for to_section in places:
+        expected = Box.around(transform(to_section, roi.corners))
+        box = expected.grown(_NEAR_UM / pixel_size).clipped(clues.box.grown(200 / pixel_size))
+        if not box.is_empty:
+            yield Search(box, (pixel_size,), near(to_section))
 
 
 def near(to_section: Array) -> Array:

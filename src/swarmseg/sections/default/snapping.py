@@ -17,6 +17,7 @@ _TRESPASS = 1.5
 _FAN = np.radians([0, -12, 12, -25, 25, -40, 40])
 _MOST_PUSH = 26
 _EDGE_SHARE = 0.6
+_LEAST_LIKENESS = 0.5
 _HALF_WIDTH = 2
 _FOLD_SPREAD = 4.0
 
@@ -25,17 +26,17 @@ def snap(ridges: RidgeMap, template: Template, points: Array) -> list[Array]:
     """One line for each of the template's curves, in the map's pixels like `points`."""
     points = _settled(ridges.strength, template, points)
     for fold in template.folds:
-        push = _room_beyond(ridges, points, fold)
+        push = _room_beyond(ridges, template, points, fold)
         if push.any():
             along = np.abs(np.arange(len(points)) - fold) / _FOLD_SPREAD
             pull = np.exp(-along) * (template.curve_of == template.curve_of[fold])
             points = _settled(ridges.strength, template, points + pull[:, None] * push)
             # Where the blades have merged there is no ridge to hold the crest.
-            points += (pull**3)[:, None] * _room_beyond(ridges, points, fold)
+            points += (pull**3)[:, None] * _room_beyond(ridges, template, points, fold)
     return template.split(points)
 
 
-def _room_beyond(ridges: RidgeMap, points: Array, fold: int) -> Array:
+def _room_beyond(ridges: RidgeMap, template: Template, points: Array, fold: int) -> Array:
     """How far, and which way, the cells go on beyond a fold."""
     crest, blades = points[fold], points[fold - FOLD_ARM : fold + FOLD_ARM + 1]
     axis = np.angle((crest - blades[[0, -1]].mean(axis=0)) @ [1, 1j])
@@ -44,7 +45,11 @@ def _room_beyond(ridges: RidgeMap, points: Array, fold: int) -> Array:
     density = pixels_at(ridges.density, crest + rays)
     layer = np.percentile(pixels_at(ridges.density, blades), 70)
     edge = _EDGE_SHARE * layer + (1 - _EDGE_SHARE) * np.percentile(density, 10)
-    gains = np.cumsum(np.sign(density - edge).clip(max=0.5) * ridges.box.contains(crest + rays), 1)
+    is_cells = density > edge
+    if template.is_coronal:
+        # The crest points at the third ventricle, which may be of the cells' shade.
+        is_cells &= pixels_at(ridges.any_direction, crest + rays) > _LEAST_LIKENESS
+    gains = np.cumsum(np.where(is_cells, 0.5, -1) * ridges.box.contains(crest + rays), axis=1)
     ray, reach = divmod(int(gains.argmax()), _MOST_PUSH)
     return rays[ray, max(reach - _HALF_WIDTH, 0)]
 

@@ -31,6 +31,7 @@ class Template:
     plate: float
     """The plate's number, with a fraction for a shape between two plates."""
     curves: tuple[Curve, ...]
+    is_coronal: bool = False
 
     @property
     def is_joined(self) -> bool:
@@ -113,19 +114,22 @@ class Template:
 def main_templates(atlas: Atlas) -> tuple[Template, ...]:
     """A template for each plate, and more where a layer splits from one plate to the next."""
     own = [
-        Template(plate.number, _bands(plate.main_curves))
+        Template(plate.number, _bands(plate.main_curves), atlas.has_hemispheres)
         for plate in atlas.plates
-        if plate.main_curves
+        if _bands(plate.main_curves)
     ]
-    return tuple(sorted([*own, *_between(atlas)], key=lambda template: template.plate))
+    # Coronal plates lie twice as close.
+    between = () if atlas.has_hemispheres else _between(atlas)
+    return tuple(sorted([*own, *between], key=lambda template: template.plate))
 
 
 @lru_cache(maxsize=4)
 def ventral_templates(atlas: Atlas) -> tuple[Template, ...]:
     """The ventral hippocampus of each plate on which it lies apart and has both layers."""
     parts = [
-        Template(plate.number, tuple(curve for curve in plate.curves if curve.part == "ventral"))
+        Template(plate.number, curves, atlas.has_hemispheres)
         for plate in atlas.plates
+        for curves in [tuple(curve for curve in plate.curves if curve.part == "ventral")]
     ]
     return tuple(part for part in parts if len(part.curves) > 1)
 

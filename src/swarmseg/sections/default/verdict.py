@@ -1,14 +1,19 @@
 """What the candidates of one section add up to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
+from swarmseg.geometry import Array
 from swarmseg.sections.default.candidates import Candidate
 from swarmseg.sections.default.evidence import evidence
 from swarmseg.sections.default.judge import Judge
 from swarmseg.sections.default.searches import Clues
+
+FOUND, UNCERTAIN = 0.85, 0.2
+"""The least confidence for each status."""
 
 # In plates: the shape changes fast where the dorsal and ventral parts are joined, then slowly.
 _SPREAD_JOINED, _SPREAD_APART = 0.6, 1.5
@@ -29,17 +34,26 @@ class Verdict:
         return max(self.scores, key=self.scores.__getitem__)
 
     @property
-    def confidence(self) -> float:
-        return self.judge.confidence(max(self.scores.values(), default=-np.inf))
+    def log_odds(self) -> float:
+        return self.judge.log_odds(max(self.scores.values(), default=-np.inf))
 
-    def plate(self, numbers: list[int]) -> int:
-        """The likeliest of these plates, from all candidates' shapes and from the silhouette."""
+    @property
+    def confidence(self) -> float:
+        return float(expit(self.log_odds))
+
+    def likelihood(self, numbers: list[int]) -> Array:
+        """Of each of these plates, from all candidates' shapes."""
         templates = [candidate.lead.template for candidate in self.scores]
         spreads = [[_SPREAD_JOINED if each.is_joined else _SPREAD_APART] for each in templates]
         misses = np.subtract.outer([each.plate for each in templates], numbers) / spreads
-        likelihood = softmax(list(self.scores.values())) @ np.exp(-0.5 * misses**2)
-        if self.clues.registrations:
-            mismatches = np.array([self.clues.mismatch(number) for number in numbers])
-            likelihood *= np.exp(-mismatches / _SILHOUETTE_TOLERANCE)
-        expected = likelihood @ numbers / likelihood.sum()
-        return min(numbers, key=lambda number: abs(number - expected))
+        return softmax(list(self.scores.values())) @ np.exp(-0.5 * misses**2)
+
+
+def likeliest_plate(verdicts: Sequence[Verdict], numbers: list[int]) -> int:
+    """From the shapes in each hemisphere, and from the silhouette."""
+    likelihood, clues = sum(each.likelihood(numbers) for each in verdicts), verdicts[0].clues
+    if clues.registrations:
+        mismatches = np.array([clues.mismatch(number) for number in numbers])
+        likelihood *= np.exp(-mismatches / _SILHOUETTE_TOLERANCE)
+    expected = np.average(numbers, weights=likelihood)
+    return min(numbers, key=lambda number: abs(number - expected))

@@ -12,7 +12,7 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Array, Box, affine, scale_of, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, within
-from swarmseg.optimize.modified import modified_swarm
+from swarmseg.optimize.choice import optimizer_named
 from swarmseg.optimize.search import Flight
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.published.confidence import confidence_in, status_of
@@ -23,6 +23,7 @@ from swarmseg.sections.published.templates import GRID_UM, atlas_template, to_po
 from swarmseg.sections.ranking import select
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.roi import read_tissue, resampled
+from swarmseg.sections.sides import with_side
 from swarmseg.sections.snapshots import FitProgress, SwarmView
 from swarmseg.sections.tissue import Tissue
 
@@ -61,6 +62,14 @@ class Candidate:
         return tuple(
             CentreLine(energy.template.layer, self._placed(chain), energy.template.part)
             for energy, chain in self._paired(chains)
+        )
+
+    def with_sides(self, lines: Sequence[CentreLine]) -> tuple[CentreLine, ...]:
+        """For a coronal plate, whose midline is x = 0."""
+        return tuple(
+            sided
+            for line, curve in zip(lines, self.plate.main_curves, strict=True)
+            for sided in with_side([line], self.to_section[:2, 0] * curve.points[:, 0].mean())
         )
 
     def view(self, flights: Sequence[Flight]) -> SwarmView:
@@ -111,12 +120,13 @@ def fit(
     status = status_of(confidence)
     if status is Status.NOT_FOUND:
         return Fit(status, confidence, tissue.box)
+    lines = best.lines(chains)
     return Fit(
         status,
         confidence,
         tissue.box,
         best.plate.number,
-        best.lines(chains),
+        best.with_sides(lines) if atlas.has_hemispheres else lines,
         estimated_pixel_size=GRID_UM / scale_of(best.to_section),
         plane=atlas.plane,
     )
@@ -148,9 +158,8 @@ def _fly(
     candidate: Candidate, parameters: PublishedParameters, rng: np.random.Generator
 ) -> Job[list[Array]]:
     """Fit each layer with a swarm of its own, side by side, then search around each point."""
-    swarm = partial(
-        modified_swarm, particles=parameters.particles, iterations=parameters.iterations
-    )
+    optimizer = optimizer_named(parameters.optimizer)
+    swarm = partial(optimizer, particles=parameters.particles, iterations=parameters.iterations)
     for flights in zip(*(swarm(energy.problem, rng) for energy in candidate.energies), strict=True):
         yield FitProgress(
             f"Fitting plate {candidate.plate.number}",

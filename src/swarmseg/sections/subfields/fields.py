@@ -4,10 +4,11 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from swarmseg.atlas.plates import Curve
-from swarmseg.geometry import Array
+from swarmseg.geometry import Array, arc_lengths
 from swarmseg.sections.subfields.bands import BLADES
 
 _SHORTEST_POINTS = 3
+_WIDEST_GAPE = 0.8
 _CREST_SEARCH = 0.12
 """How far from the atlas's crest the line's own is sought, as a share of the line's length."""
 
@@ -36,8 +37,13 @@ def fields_along(
 
 
 def _has_blades(curve: Curve) -> bool:
-    """Where the dorsal and the ventral hippocampus are joined, the knife runs along one blade."""
-    return curve.layer == "SG" and curve.part != "whole"
+    """Where the dorsal and the ventral hippocampus are joined, the knife runs along one blade.
+
+    At the anterior pole it meets only one, and the curve does not double back.
+    """
+    gape = np.hypot(*(curve.points[0] - curve.points[-1]))
+    is_folded = gape < _WIDEST_GAPE * arc_lengths(curve.points)[-1]
+    return curve.layer == "SG" and curve.part != "whole" and bool(is_folded)
 
 
 def _blades(curve: Curve) -> list[str]:

@@ -17,7 +17,7 @@ from swarmseg.sections.subfields.boundaries import ALONG_UM, OFFSETS, find_bound
 from swarmseg.sections.subfields.fields import fields_along, in_order
 from swarmseg.sections.subfields.matching import Match, likely_curves, match
 
-_TYPICAL_PLATE = 12
+_TYPICAL_PLATES = {"sagittal": 12, "coronal": 73}
 _STAIN_UM = 5.0
 _LINE_BLUR_UM = 15.0
 _SHORTEST_UM = 5 * ALONG_UM
@@ -43,7 +43,7 @@ def outline(
     if not lines:
         return (), False
     tree = KDTree(np.concatenate([line.points for line in lines]))
-    plate = fit.plate or _TYPICAL_PLATE
+    plate = fit.plate or _TYPICAL_PLATES[atlas.plane]
     drafts = [
         _draft(line, matched, tree, um_per_px)
         for group in _hippocampi(lines)
@@ -65,7 +65,7 @@ def atlas_pixel_size(fit: Fit, atlas: Atlas) -> float:
     if estimate := fit.estimated_pixel_size or fit.automatic.estimated_pixel_size:
         return estimate
     lines = next(_hippocampi(fit.lines))
-    curves, *_ = likely_curves(atlas, fit.plate or _TYPICAL_PLATE, lines).values()
+    curves, *_ = likely_curves(atlas, fit.plate or _TYPICAL_PLATES[atlas.plane], lines).values()
     layers = {line.layer for line in lines}
     expected = sum(arc_lengths(curve.points)[-1] for curve in curves if curve.layer in layers)
     return float(expected / max(1.0, sum(map(_length, lines))))

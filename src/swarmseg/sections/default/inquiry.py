@@ -1,0 +1,98 @@
+"""The searches for one hippocampus of one atlas, heard one at a time."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from swarmseg.atlas.plates import Atlas
+from swarmseg.geometry import Box
+from swarmseg.jobs import Job, Progress, within
+from swarmseg.optimize.ring import ring_swarm
+from swarmseg.sections.default.candidates import find_candidates
+from swarmseg.sections.default.judge import Judge
+from swarmseg.sections.default.scene import Scene
+from swarmseg.sections.default.searches import Clues, Search, searches
+from swarmseg.sections.default.templates import Template, main_templates
+from swarmseg.sections.default.verdict import Verdict
+from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.registration import Registration, register_plates
+from swarmseg.sections.tissue import Tissue
+
+_REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
+_REGION_MARGIN = 0.1
+# Coronal silhouettes change slowly. Those of other levels serve only to speak against a fit.
+_EVERY_CORONAL, _EVERY_OTHER_LEVEL = 3, 6
+
+
+class Inquiry:
+    def __init__(
+        self,
+        scene: Scene,
+        atlas: Atlas,
+        verdict: Verdict,
+        templates: tuple[Template, ...],
+        searches: Iterable[Search],
+        parameters: LocateParameters,
+        rng: np.random.Generator,
+    ) -> None:
+        self.scene, self.atlas, self.verdict, self.templates = scene, atlas, verdict, templates
+        self.parameters, self._rng = parameters, rng
+        self.pending = list(searches) if templates else []
+
+    def search_further(self) -> Job[None]:
+        search = self.pending.pop(0)
+        finding = find_candidates(self.scene, search, self.templates, self.parameters, self._rng)
+        for candidate in (yield from within(0, 0.95, finding)):
+            yield Progress("Weighing the fits", 0.95)
+            if self.verdict.clues.admits(candidate.centre_lines()):
+                self.verdict.hear(candidate)
+
+    def follow_up(self, clues: Clues, search: Search, templates: tuple[Template, ...]) -> "Inquiry":
+        """An inquiry into what should lie near the best fit, stained as that is."""
+        parameters = self.parameters.changed(polarity=self.verdict.best.lead.ridges.polarity)
+        verdict = replace(self.verdict, clues=clues, scores={})
+        return Inquiry(self.scene, self.atlas, verdict, templates, [search], parameters, self._rng)
+
+
+def open_inquiry(
+    scene: Scene,
+    tissue: Tissue,
+    atlas: Atlas,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+    judge: Judge,
+) -> Job[Inquiry]:
+    """Gather the clues to where the hippocampus lies, if the section is of this atlas's plane."""
+    section = scene.section
+    registrations = (yield from _register(tissue, atlas, rng)) if tissue.has_outline else ()
+    box = Box(*parameters.region) if parameters.region else tissue.box
+    if parameters.region:
+        box = box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(section.box)
+    clues = Clues(tissue, box, parameters.pixel_size or section.pixel_size, registrations)
+    templates = main_templates(atlas)
+    if parameters.plate:
+        templates = tuple(each for each in templates if abs(each.plate - parameters.plate) <= 0.5)
+    verdict = Verdict(judge, clues)
+    return Inquiry(scene, atlas, verdict, templates, searches(clues), parameters, rng)
+
+
+def _register(
+    tissue: Tissue, atlas: Atlas, rng: np.random.Generator
+) -> Job[tuple[Registration, ...]]:
+    """Best first. A coronal section is taken for a whole or for a half, whichever fits better."""
+    plates = atlas.plates
+    if atlas.has_hemispheres:
+        halves = [plate for plate in plates if plate.roi][::_EVERY_CORONAL]
+        others = [plate for plate in plates[::_EVERY_OTHER_LEVEL] if not plate.roi]
+        plates = (*halves, *(plate.doubled for plate in halves + others))
+    registering = register_plates(
+        tissue,
+        plates,
+        ring_swarm,
+        rng,
+        particles=_REGISTRATION_PARTICLES,
+        iterations=_REGISTRATION_ITERATIONS,
+    )
+    ranked = sorted((yield from registering), key=lambda each: each.cost)
+    return tuple(each for each in ranked if each.plate.is_doubled == ranked[0].plate.is_doubled)

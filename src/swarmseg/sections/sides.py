@@ -1,0 +1,53 @@
+"""Name a hemisphere by its side of the image. No image says which side of the animal that is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from swarmseg.geometry import Array, Box, arc_lengths
+from swarmseg.sections.results import CentreLine, Fit
+
+_SIDES = "left", "right"
+
+
+def with_side(lines: Iterable[CentreLine], lateral: Array) -> tuple[CentreLine, ...]:
+    """The lines of one hemisphere, given the image's direction away from the midline."""
+    return tuple(replace(line, side=_SIDES[bool(lateral[0] > 0)]) for line in lines)
+
+
+def with_traced_sides(fit: Fit) -> Fit:
+    """Give each line that a person traced the side of the hippocampus that it belongs to.
+
+    Two hippocampi traced where none was found make the section coronal.
+    """
+    if fit.plane == "sagittal":
+        return fit
+    groups = _hippocampi(fit.lines)
+    is_pair = len(groups) == 2
+    if not fit.plane and not (is_pair and all(len({e.layer for e in g}) > 1 for g in groups)):
+        return fit
+    groups.sort(key=lambda group: _box(group).centre[0])
+    sides = _SIDES if is_pair else [group[0].side for group in groups]
+    side_of = {line: side for group, side in zip(groups, sides, strict=True) for line in group}
+    lines = tuple(replace(line, side=line.side or side_of[line]) for line in fit.lines)
+    return replace(fit, lines=lines, plane="coronal")
+
+
+def _hippocampi(lines: Sequence[CentreLine]) -> list[list[CentreLine]]:
+    """At most two groups. A line that lies well apart from the first one starts the second."""
+    groups = [own for side in _SIDES if (own := [line for line in lines if line.side == side])]
+    traced = [line for line in lines if not line.side]
+    for line in sorted(traced, key=lambda e: (e.part == "ventral", -arc_lengths(e.points)[-1])):
+        boxes = list(map(_box, groups))
+        distances = [np.hypot(*(box.centre - _box([line]).centre)) for box in boxes]
+        is_apart = len(boxes) == 1 and distances[0] > 0.6 * max(boxes[0].width, boxes[0].height)
+        if not groups or (is_apart and line.part != "ventral"):
+            groups.append([line])
+        else:
+            groups[np.argmin(distances)].append(line)
+    return groups
+
+
+def _box(lines: Sequence[CentreLine]) -> Box:
+    return Box.around(np.concatenate([line.points for line in lines]))
