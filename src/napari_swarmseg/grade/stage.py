@@ -1,4 +1,4 @@
-"""The canvas while the Grade or the Measure dock is in front: one fit, and none of the user's other layers."""
+"""The canvas while a dock shows a study: one fit, and none of the user's other layers."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
+from napari_swarmseg.grade.sharpening import Sharpener
 from napari_swarmseg.grade.views import Trouble, View, Viewfinder
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.scene import Scene
@@ -15,11 +16,8 @@ from napari_swarmseg.measure.survey import Survey
 from swarmseg.study.entries import Entry
 
 if TYPE_CHECKING:
-    from swarmseg.images.section import Patch
     from swarmseg.study.folder import Study
     from swarmseg.study.measurements.settings import Settings
-
-_SETTLE_MS = 250
 
 
 class Bench(QObject):
@@ -47,18 +45,12 @@ class Bench(QObject):
         self._is_in_front = self._tables_are_behind = False
         self._edits = 0
         # Apart, so that an edit is on disk at once, and does not wait for a measurement.
-        self._lanes = [Errands(self) for _ in range(5)]
-        self._opening, self._saving, self._looking, self._surveying, self._sharpening = self._lanes
+        self._lanes = [Errands(self) for _ in range(4)]
+        self._opening, self._saving, self._looking, self._surveying = self._lanes
+        self._lanes.append(Sharpener(dock, self.scene, lambda: self._finder))
         for lane in self._lanes:
             lane.failed.connect(self.failed)
         self._saving.failed.connect(lambda: self.go_to(self.index))
-        self._settle = QTimer(self)
-        self._settle.setSingleShot(True)
-        self._settle.setInterval(_SETTLE_MS)
-        self._settle.timeout.connect(self._sharpen)
-        camera = dock.viewer.scene.camera
-        for emitter in (camera.events.zoom, camera.events.center):
-            dock.listen(emitter, self._on_camera)
 
     @property
     def busy(self) -> bool:
@@ -188,16 +180,3 @@ class Bench(QObject):
             else:
                 self.scene.labels.visible = False
         self.changed.emit()
-
-    def _on_camera(self) -> None:
-        self._settle.start()
-
-    def _sharpen(self) -> None:
-        view, finder = self.scene.view, self._finder
-        if view and finder and self.scene.is_on_display and (box := self.scene.blurred()):
-
-            def show(detail: "Patch") -> None:
-                if view is self.scene.view:
-                    self.scene.sharpen(detail)
-
-            self._sharpening.do("detail", lambda: finder.closer(view, box), show)

@@ -1,9 +1,11 @@
 import csv
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton
 
+from napari_swarmseg.grade.dock import GradeDock
 from napari_swarmseg.measure.dock import MeasureDock
 from napari_swarmseg.measure.scene import LABELS
 from napari_swarmseg.measure.survey import BY_ANIMAL, BY_GROUP
@@ -159,3 +161,18 @@ def test_a_missing_image_or_study_is_named(dock, settle, tmp_path):
     dock.open_study(tmp_path / "nowhere")
     settle(dock)
     assert "no such folder" in dock.message.text()
+
+
+def test_the_grade_dock_takes_the_canvas_over_cleanly(dock, docked, study, settle, qtbot):
+    dock.bench.set_in_front(False)
+    mine = dock.viewer.add_image(np.eye(8))
+    dock.bench.set_in_front(True)
+    settle(dock)
+    grade = docked(GradeDock)
+    grade.desk.set_in_front(True)
+    grade.open_study(study.folder)
+    qtbot.waitUntil(lambda: grade.desk.is_seen, timeout=120_000)
+    dock.bench.set_in_front(False)
+    assert grade.desk.stage.is_on_display
+    grade.desk.set_in_front(False)
+    assert [layer for layer in dock.viewer.layers if layer.visible] == [mine]
