@@ -8,6 +8,8 @@ from .images.section import Section as Section
 from .images.volume import Volume as Volume
 from .images.volume_reading import read_volume as read_volume
 from .images.volume_writing import write_volume as write_volume
+from .lung.parameters import NoduleParameters as NoduleParameters
+from .lung.pipeline import find_nodules as find_nodules
 from .sections.measuring.parameters import MeasureParameters as MeasureParameters
 from .sections.measuring.pipeline import measure_section as measure_section
 from .sections.parameters import LocateParameters as LocateParameters

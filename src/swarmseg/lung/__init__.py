@@ -1,0 +1,1 @@
+"""Lung nodule detection in chest CT, with the colonies of `swarmseg.colony`."""
