@@ -6,6 +6,7 @@ from functools import partial
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QApplication, QLabel, QMessageBox, QSpinBox, QVBoxLayout, QWidget
 
+from napari_swarmseg.browsing.views import View, Viewfinder
 from napari_swarmseg.controls import MAIN_BUTTON, Message, button, ignore_wheel, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.editors import AUTO, Choice
@@ -13,7 +14,6 @@ from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.grade.draft import AUTOMATIC, Draft
 from napari_swarmseg.grade.draft_tool import DraftTool
 from napari_swarmseg.grade.keys import UNDO, WHOLE
-from napari_swarmseg.grade.views import View, Viewfinder
 from napari_swarmseg.region_tool import RegionTool
 from napari_swarmseg.waiting import wait_for
 from swarmseg.errors import InputError

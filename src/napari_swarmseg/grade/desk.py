@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from napari.viewer import Viewer
 from qtpy.QtCore import QObject, QTimer, Signal
 
+from napari_swarmseg.browsing.sharpening import Sharpener
+from napari_swarmseg.browsing.stage import Stage
+from napari_swarmseg.browsing.views import Trouble, View, Viewfinder
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.grade.prefetch import Prefetcher
 from napari_swarmseg.grade.selection import Selection
-from napari_swarmseg.grade.sharpening import Sharpener
 from napari_swarmseg.grade.sitting import Sitting
-from napari_swarmseg.grade.stage import Stage
-from napari_swarmseg.grade.views import Trouble, View, Viewfinder
 from swarmseg.jobs import Result
 
 if TYPE_CHECKING:

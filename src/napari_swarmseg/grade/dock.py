@@ -9,6 +9,7 @@ from napari.viewer import Viewer
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLabel, QPushButton
 
+from napari_swarmseg.browsing.presence import Presence
 from napari_swarmseg.controls import Message, button, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.grade import keys, wording
@@ -16,7 +17,6 @@ from napari_swarmseg.grade.actions import ASK_FOR_NAME, Actions
 from napari_swarmseg.grade.correction_panel import CorrectionPanel
 from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.grade.grade_panel import GradePanel
-from napari_swarmseg.grade.presence import Presence
 from napari_swarmseg.grade.selection import Graded
 from napari_swarmseg.grade.selection_panel import SelectionPanel
 from napari_swarmseg.grade.sitting import Sitting, place_of

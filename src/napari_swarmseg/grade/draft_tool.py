@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from qtpy.QtCore import QObject, Signal
 
+from napari_swarmseg.browsing.stage import HANDLE_PIXELS, Stage
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.grade.draft import Draft
-from napari_swarmseg.grade.stage import HANDLE_PIXELS, Stage
 from swarmseg.geometry import Array
 
 _LEFT, _RIGHT = 1, 2

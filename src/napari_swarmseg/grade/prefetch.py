@@ -2,8 +2,8 @@
 
 from qtpy.QtCore import QObject, Signal
 
+from napari_swarmseg.browsing.views import Trouble, View, Viewfinder
 from napari_swarmseg.errands import Errands
-from napari_swarmseg.grade.views import Trouble, View, Viewfinder
 from swarmseg.study.entries import Entry
 
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from qtpy.QtCore import QObject, Signal
 
+from napari_swarmseg.browsing.sharpening import Sharpener
+from napari_swarmseg.browsing.views import Trouble, View, Viewfinder
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
-from napari_swarmseg.grade.sharpening import Sharpener
-from napari_swarmseg.grade.views import Trouble, View, Viewfinder
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.scene import Scene
 from napari_swarmseg.measure.survey import Survey

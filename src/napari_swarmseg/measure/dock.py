@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QFileDialog, QPlainTextEdit, QTabWidget
 
+from napari_swarmseg.browsing.presence import Presence
 from napari_swarmseg.controls import Message, RunBar, button, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.form import Fold, ParameterForm
-from napari_swarmseg.grade.presence import Presence
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.bench import Bench
 from napari_swarmseg.measure.genes_panel import GenesPanel

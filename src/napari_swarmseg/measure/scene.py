@@ -4,9 +4,9 @@ import numpy as np
 from napari.layers import Labels, Layer
 from napari.utils.colormaps import DirectLabelColormap
 
+from napari_swarmseg.browsing.stage import Stage
+from napari_swarmseg.browsing.views import View
 from napari_swarmseg.dock import Dock
-from napari_swarmseg.grade.stage import Stage
-from napari_swarmseg.grade.views import View
 from napari_swarmseg.measure.strokes import Grid, Stroke
 from napari_swarmseg.overlays import FOR_DISPLAY
 from swarmseg.geometry import Array, Box, affine, transform

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from qtpy.QtCore import QObject, Signal
 
+from napari_swarmseg.browsing.stage import HANDLE_PIXELS
 from napari_swarmseg.dock import Dock
-from napari_swarmseg.grade.stage import HANDLE_PIXELS
 from napari_swarmseg.measure.scene import Scene
 from napari_swarmseg.measure.strokes import Stroke
 from swarmseg.geometry import Array

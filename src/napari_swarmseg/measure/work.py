@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from napari_swarmseg.grade.views import Trouble, View, Viewfinder
+from napari_swarmseg.browsing.views import Trouble, View, Viewfinder
 from napari_swarmseg.measure.scene import LABELS
 from napari_swarmseg.measure.strokes import Grid, Stroke, painted
 from napari_swarmseg.measure.survey import Survey, survey_of

@@ -5,9 +5,9 @@ import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLabel
 
+from napari_swarmseg.browsing.views import Viewfinder
 from napari_swarmseg.grade.dock import GradeDock
 from napari_swarmseg.grade.selection import Graded, Order
-from napari_swarmseg.grade.views import Viewfinder
 from swarmseg.images.section import Section
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import write_geojson

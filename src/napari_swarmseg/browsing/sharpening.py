@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from qtpy.QtCore import QTimer
 
+from napari_swarmseg.browsing.stage import Stage
+from napari_swarmseg.browsing.views import Viewfinder
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
-from napari_swarmseg.grade.stage import Stage
-from napari_swarmseg.grade.views import Viewfinder
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Patch

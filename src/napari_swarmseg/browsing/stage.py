@@ -9,8 +9,8 @@ import numpy as np
 from napari.layers import Image, Layer, Points
 from numpy.typing import ArrayLike
 
+from napari_swarmseg.browsing.views import View, step_for
 from napari_swarmseg.dock import Dock
-from napari_swarmseg.grade.views import View, step_for
 from napari_swarmseg.overlays import FOR_DISPLAY, insert_unselected
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.section_layers import CENTRE_LINES, REGION, show_centre_lines, show_region
