@@ -1,4 +1,6 @@
 from .allen.download import download_allen as download_allen
+from .brain.parameters import TissueParameters as TissueParameters
+from .brain.pipeline import tissue_fractions as tissue_fractions
 from .colony.growing import grow as grow
 from .colony.parameters import GrowParameters as GrowParameters
 from .colony.results import Growth as Growth

@@ -1,0 +1,139 @@
+"""From what the user gives to the brain that the methods work on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmseg.brain.extraction import find_brain
+from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES
+from swarmseg.colony.habitat import check_shape
+from swarmseg.errors import InputError
+from swarmseg.geometry import Array
+from swarmseg.images.grids import on_grid_of
+from swarmseg.images.volume import Volume
+from swarmseg.images.window import Voxel, Window, as_voxel
+from swarmseg.jobs import Job, Progress
+
+_FEWEST_SLICES, _FEWEST_VOXELS = 3, 1000
+_USUAL_FIELD_MM = 220
+"""The longest side of a scan whose spacing is unknown is taken to be this."""
+_SAMPLE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Brain:
+    """The arrays cover `window` of the volume."""
+
+    volume: Volume
+    window: Window
+    sides: Array
+    """Of a voxel in mm, or a guess."""
+    values: Array
+    """Float32 and finite, above `black`."""
+    black: float
+    """The intensity of no signal, which a bias field leaves alone."""
+    mask: Array
+    mask_origin: str
+    lesions: Array
+    usable: Array
+    """The voxels that the fit may learn from: in the brain, with a value, and in no lesion."""
+
+
+def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
+    if not isinstance(volume, Volume):
+        raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
+    if min(volume.frame.shape) < _FEWEST_SLICES:
+        raise InputError(f"a brain scan must be 3D; this image has shape {volume.shape}")
+    if mask is not None:
+        mask = _checked_mask("mask", mask, volume)
+        if not mask.any():
+            raise InputError("the mask is empty")
+    if lesions is not None:
+        lesions = _checked_mask("lesion mask", lesions, volume)
+
+    yield Progress("Reading the scan", 0)
+    values = volume.read(volume.frame)
+    has_value = _has_value(values)
+    black = _black(values[has_value])
+    values -= black
+    values[~has_value] = 0
+    sides = volume.voxel_sides * (1 if volume.spacing else _USUAL_FIELD_MM / max(volume.shape))
+    origin = "given"
+    if mask is None:
+        mask, origin = yield from find_brain(values, has_value, sides)
+
+    window = Window.of(mask).grown(2).clipped(volume.frame)
+    values, mask, has_value = (each[window.slices].copy() for each in (values, mask, has_value))
+    lesions = np.zeros_like(mask) if lesions is None else lesions[window.slices] & mask
+    usable = mask & has_value & ~lesions
+    if (count := np.count_nonzero(usable)) < _FEWEST_VOXELS:
+        raise InputError(
+            f"only {count} voxels of the brain have a value and lie outside the lesion mask, "
+            "which is too few to tell tissues apart"
+        )
+    return Brain(volume, window, sides, values, black, mask, origin, lesions, usable)
+
+
+def checked_anthills(
+    anthills: Mapping[str, ArrayLike] | None, brain: Brain
+) -> dict[str, tuple[Voxel, ...]]:
+    """The user's anthills, for the tissues that have any."""
+    if anthills is None:
+        return {}
+    if not isinstance(anthills, Mapping) or not set(anthills) <= set(TISSUES):
+        raise InputError('give anthills by tissue ("csf", "gm" or "wm"), as in {"wm": [(z, y, x)]}')
+    checked = {}
+    for tissue, voxels in anthills.items():
+        try:
+            rows = np.atleast_2d(np.asarray(voxels, float))
+        except (TypeError, ValueError):
+            rows = np.full((1, 1), np.nan)
+        if not rows.size:
+            continue
+        if rows.shape[1:] != (3,) or not (abs(rows) < 2**31).all():
+            raise InputError("each anthill must be 3 numbers: (z, y, x)")
+        checked[tissue] = tuple(dict.fromkeys(map(as_voxel, np.floor(rows + 0.5))))
+        for voxel in checked[tissue]:
+            place = Window.around(voxel).within(brain.window)
+            if not (brain.window.holds(voxel) and brain.usable[place].item()):
+                raise InputError(
+                    f"the {TISSUE_NAMES[tissue]} anthill {voxel} lies outside the brain, "
+                    "or in a lesion"
+                )
+    return checked
+
+
+def _checked_mask(name: str, mask: Any, volume: Volume) -> Array:
+    array = on_grid_of(volume, mask) if isinstance(mask, Volume) else np.asarray(mask)
+    if array.ndim > 3 and array.squeeze().shape == volume.shape:
+        array = array.squeeze()
+    check_shape(name, array, volume)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"the {name} must hold numbers or booleans, not {array.dtype}")
+    return array > 0
+
+
+def _has_value(values: Array) -> Array:
+    """False for NaN, and for the constant that fills the image around a stripped brain or head."""
+    has_value = np.isfinite(values)
+    faces = np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)])
+    levels, counts = np.unique(faces, return_counts=True)
+    if counts.max() > len(faces) / 3:
+        has_value &= values != levels[counts.argmax()]
+    return has_value
+
+
+def _black(values: Array) -> float:
+    """0, unless the scan was shifted below it. Scans that cannot be MRI end here."""
+    sample = values[:: len(values) // _SAMPLE + 1]
+    if not sample.size or not np.ptp(sample):
+        raise InputError("the image has no contrast, so it is not a T1-weighted scan of a brain")
+    is_airy = sample < -300
+    if 0.005 < is_airy.mean() < 1 and abs(np.median(sample[~is_airy])) < 100:
+        water = np.mean(abs(sample[~is_airy]) < 120)
+        if water > 0.5 and sample.min() < -900:
+            raise InputError("this looks like a CT in Hounsfield units; its contrast is not T1")
+    return min(float(np.quantile(sample, 0.002)), 0)
