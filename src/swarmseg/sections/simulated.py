@@ -1,4 +1,4 @@
-"""A simulated sagittal section whose cell layers are known exactly."""
+"""A simulated section whose cell layers are known exactly."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -48,6 +48,7 @@ def simulate_section(
     plate: int = 10,
     seed: int = 0,
     *,
+    plane: str = "sagittal",
     pixel_size: float = 10.0,
     stain: Stain = "ish",
     angle: float = 0.0,
@@ -59,7 +60,8 @@ def simulate_section(
     fluorescence, else red, green and blue.
     """
     rng = np.random.default_rng(seed)
-    warped = _warped(load_atlas().plate(plate), rng)
+    atlas = load_atlas(plane)
+    warped = _warped((atlas.doubled if atlas.has_hemispheres else atlas).plate(plate), rng)
     linear = rotation(angle, mirrored=mirrored) / pixel_size
     frame = Box.around(np.concatenate(warped.outline) @ linear.T).grown(_MARGIN_UM / pixel_size)
     to_section = affine(linear, target=(-frame.left, -frame.top))

@@ -34,6 +34,8 @@ class Tissue:
     """The affine map from the mask's pixels to the image's."""
     has_outline: bool
     """False if the frame cuts off so much that the silhouette says nothing."""
+    remnant: "Tissue | None" = None
+    """What the frame has left of a section. It may be a coronal one, cut at its midline."""
 
     @property
     def box(self) -> Box:
@@ -55,7 +57,8 @@ def find_tissue(section: Section, channel: str | None = None) -> tuple[Tissue, .
     sections = slide.sections()
     # A crop may hold a cut cerebrum and a cut cerebellum, but no third body of that size.
     if len(sections) < 3 and not any(tissue.has_outline for tissue in sections):
-        return (Tissue(slide.field, slide.to_section, has_outline=False),)
+        remnant = max(sections, key=lambda tissue: tissue.mask.sum(), default=None)
+        return (Tissue(slide.field, slide.to_section, has_outline=False, remnant=remnant),)
     return _in_reading_order(sections)
 
 

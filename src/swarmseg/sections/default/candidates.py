@@ -52,6 +52,11 @@ class Candidate:
         there = transform(self.lead.ridges.to_section, np.concatenate(self.snapped))
         return np.vstack([np.linalg.lstsq(rows, there)[0].T, [0, 0, 1]])
 
+    @property
+    def points(self) -> Array:
+        """Those of all lines, in the section's pixels."""
+        return transform(self.lead.ridges.to_section, np.concatenate(self.lines))
+
     def centre_lines(self) -> tuple[CentreLine, ...]:
         """What lies within the searched frame, in the section's pixels.
 

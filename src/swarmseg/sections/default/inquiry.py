@@ -21,6 +21,8 @@ from swarmseg.sections.tissue import Tissue
 
 _REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
 _REGION_MARGIN = 0.1
+_CLEARLY_CORONAL = 0.04
+_FEW_TEMPLATES = 12
 # Coronal silhouettes change slowly. Those of other levels serve only to speak against a fit.
 _EVERY_CORONAL, _EVERY_OTHER_LEVEL = 3, 6
 
@@ -42,7 +44,10 @@ class Inquiry:
 
     def search_further(self) -> Job[None]:
         search = self.pending.pop(0)
-        finding = find_candidates(self.scene, search, self.templates, self.parameters, self._rng)
+        # Every other coronal plate is enough to find the place. Bending does the rest.
+        is_thinned = self.atlas.has_hemispheres and len(self.templates) > _FEW_TEMPLATES
+        templates = self.templates[1::2] if is_thinned else self.templates
+        finding = find_candidates(self.scene, search, templates, self.parameters, self._rng)
         for candidate in (yield from within(0, 0.95, finding)):
             yield Progress("Weighing the fits", 0.95)
             if self.verdict.clues.admits(candidate.centre_lines()):
@@ -66,6 +71,10 @@ def open_inquiry(
     """Gather the clues to where the hippocampus lies, if the section is of this atlas's plane."""
     section = scene.section
     registrations = (yield from _register(tissue, atlas, rng)) if tissue.has_outline else ()
+    if tissue.remnant and atlas.has_hemispheres:
+        halves = yield from _register(tissue.remnant, atlas, rng)
+        if halves[0].cost < _CLEARLY_CORONAL:
+            tissue, registrations = replace(tissue.remnant, has_outline=True), halves
     box = Box(*parameters.region) if parameters.region else tissue.box
     if parameters.region:
         box = box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(section.box)

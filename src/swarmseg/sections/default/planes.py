@@ -5,21 +5,22 @@ that was given must hold its own against the other.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
 
-import numpy as np
+from scipy.special import expit
 
+from swarmseg.geometry import scale_of
 from swarmseg.jobs import Job, as_one_stage, within
-from swarmseg.sections.default.hemispheres import twin_inquiry
+from swarmseg.sections.default.hemispheres import find_twin
 from swarmseg.sections.default.inquiry import Inquiry
-from swarmseg.sections.default.searches import mismatch
+from swarmseg.sections.default.searches import mismatch, overlap
 from swarmseg.sections.default.verdict import FOUND, UNCERTAIN
 
-_FAIR_MISMATCH = 0.3
-"""A plane whose silhouettes fit worse than this is searched only if the other one fails."""
+# A plane whose silhouettes fit this much worse is searched only if the other fails, or never.
+_FAIR_MISMATCH, _HOPELESS_MISMATCH = 0.3, 0.9
 # In log-odds.
-_MISMATCH_COST, _GIVEN_PLANE, _LONE_CORONAL = 4.0, 4.0, -2.0
+_MISMATCH_COST, _GIVEN_PLANE, _LONE_CORONAL = 4.0, 4.0, -3.0
 _MISSING_TWIN = 0.5
 
 
@@ -30,7 +31,9 @@ class Claim:
     first: Inquiry
     twin: Inquiry | None
     """The search in the other hemisphere, if one should be there."""
-    prior: float
+    misfit: float
+    """How much worse this plane's silhouettes fit than the other's, as a share."""
+    is_given: bool
 
     @property
     def hemispheres(self) -> list[Inquiry]:
@@ -41,39 +44,63 @@ class Claim:
     def confidence(self) -> float:
         """That all is right. With a twin missing, a fit is uncertain at best."""
         twin = max(self.twin.verdict.confidence, _MISSING_TWIN) if self.twin else 1
-        return self.first.verdict.confidence * twin
+        return float(expit(self._log_odds)) * twin
+
+    def standing(self, claims: Sequence["Claim"]) -> float:
+        """The log-odds with which the planes compete."""
+        standing = self._log_odds + _GIVEN_PLANE * self.is_given
+        if self.twin:
+            # Where a twin is missing, a good fit says nothing for the plane.
+            twin = max(self.twin.verdict.log_odds, _LONE_CORONAL)
+            return standing + twin - max(self._log_odds, 0) * (len(self.hemispheres) == 1)
+        is_lone = self.first.atlas.has_hemispheres and not self.first.verdict.clues.registrations
+        # A close-up of one hippocampus suits both planes, and the coronal judge is the milder.
+        is_contested = any(self._overlaps(other) for other in claims if other is not self)
+        return standing + _LONE_CORONAL * (is_lone and is_contested)
+
+    def _overlaps(self, other: "Claim") -> bool:
+        ours, theirs = self.first.verdict, other.first.verdict
+        if not (ours.scores and theirs.scores):
+            return False
+        return overlap(ours.best.points, theirs.best.points, 1 / scale_of(ours.best.pose))
 
     @property
-    def standing(self) -> float:
-        twin = max(self.twin.verdict.log_odds, np.log(UNCERTAIN)) if self.twin else 0
-        return float(self.prior + self.first.verdict.log_odds + twin)
+    def _log_odds(self) -> float:
+        return self.first.verdict.log_odds - _MISMATCH_COST * self.misfit
 
 
 def strongest_claim(inquiries: Sequence[Inquiry], given: str | None) -> Job[Claim]:
-    """Search in step, the likelier planes first, until a candidate convinces or none is left."""
-    costs = [each.verdict.clues.silhouette_cost for each in inquiries]
-    misfits = {
-        each: mismatch(cost, min(costs)) for each, cost in zip(inquiries, costs, strict=True)
+    """Search in step, the likelier planes first, until a claim convinces or nothing is left."""
+    misfits = _misfits(inquiries)
+    claims = {
+        each: Claim(each, None, misfits[each], each.atlas.plane == given) for each in inquiries
     }
-    likely = [e for e in inquiries if misfits[e] < _FAIR_MISMATCH or e.atlas.plane == given]
-    shares = (1 - 0.4**n for n in count())
-    done = next(shares)
-    for searching in (likely, inquiries):
-        while any(each.pending for each in searching) and not _is_settled(inquiries):
-            for each in (each for each in searching if each.pending):
-                start, done = done, 0.8 * next(shares)
-                yield from within(start, done, each.search_further())
-    claims = []
-    for each in inquiries:
-        twin = twin_inquiry(each) if each.verdict.confidence >= UNCERTAIN / 4 else None
-        if twin:
-            searching_twin = as_one_stage("Looking at the other hemisphere", twin.search_further())
-            yield from within(0.8, 1, searching_twin)
-        prior = _GIVEN_PLANE * (each.atlas.plane == given) - _MISMATCH_COST * min(misfits[each], 2)
-        is_lone = each.atlas.has_hemispheres and not each.verdict.clues.registrations
-        claims.append(Claim(each, twin, prior + _LONE_CORONAL * is_lone))
-    return max(claims, key=lambda claim: claim.standing)
+    stretches = pairwise(0.9 * (1 - 0.4**n) for n in count())
+    for worst in (_FAIR_MISMATCH, _HOPELESS_MISMATCH):
+        admitted = [e for e in inquiries if misfits[e] < worst or claims[e].is_given]
+        while all(claim.confidence < FOUND for claim in claims.values()) and (
+            unconvinced := [e for e in admitted if e.pending and e.verdict.confidence < FOUND]
+        ):
+            for each in unconvinced:
+                claims[each] = yield from within(*next(stretches), _pursue(claims[each]))
+    return max(claims.values(), key=lambda claim: claim.standing(list(claims.values())))
 
 
-def _is_settled(inquiries: Sequence[Inquiry]) -> bool:
-    return any(each.verdict.confidence >= FOUND for each in inquiries)
+def _pursue(claim: Claim) -> Job[Claim]:
+    """One more search, and a look at the other hemisphere if that has found something better."""
+    verdict = claim.first.verdict
+    before = verdict.log_odds
+    yield from within(0, 0.7, claim.first.search_further())
+    if verdict.log_odds == before or verdict.confidence < UNCERTAIN / 4:
+        return claim
+    finding = as_one_stage("Looking at the other hemisphere", find_twin(claim.first))
+    return replace(claim, twin=(yield from within(0.7, 1, finding)))
+
+
+def _misfits(inquiries: Sequence[Inquiry]) -> dict[Inquiry, float]:
+    costs = {
+        e: e.verdict.clues.registrations[0].cost for e in inquiries if e.verdict.clues.registrations
+    }
+    misfits = {each: mismatch(cost, min(costs.values())) for each, cost in costs.items()}
+    # A frame that cuts a section at its midline leaves only the coronal plane a silhouette.
+    return {each: misfits.get(each, _FAIR_MISMATCH if costs else 0.0) for each in inquiries}

@@ -55,10 +55,6 @@ class Clues:
         """Whether the silhouette is that of both hemispheres."""
         return bool(self.registrations) and self.registrations[0].plate.is_doubled
 
-    @property
-    def silhouette_cost(self) -> float:
-        return self.registrations[0].cost if self.registrations else 0.0
-
     @cached_property
     def pixel_size(self) -> float | None:
         """The size that was read or given, or else that which the silhouette implies."""
@@ -71,21 +67,29 @@ class Clues:
         return min(self.registrations, key=lambda each: abs(each.plate.number - plate))
 
     def mismatch(self, plate: float) -> float:
-        return mismatch(self.registration(plate).cost, self.silhouette_cost)
+        return mismatch(self.registration(plate).cost, self.registrations[0].cost)
 
     def admits(self, lines: tuple[CentreLine, ...]) -> bool:
         """Whether lines lie on this section, and not on its neighbour on the slide."""
         if not lines:
             return False
         points = np.concatenate([line.points for line in lines])
-        if self.taken is not None and self.pixel_size:
-            apart = np.abs((points @ [1, 1j])[:, None] - self.taken @ [1, 1j]).min(axis=1)
-            if np.mean(apart * self.pixel_size < _SAME_LAYER_UM) > _MOST_SHARED:
-                return False
+        if (
+            self.taken is not None
+            and self.pixel_size
+            and overlap(points, self.taken, self.pixel_size)
+        ):
+            return False
         if not self.tissue.has_outline:
             return True
         on_mask = transform(np.linalg.inv(self.tissue.to_section), points)
         return bool(pixels_at(self.tissue.mask, on_mask).mean() > 0.5)
+
+
+def overlap(points: Array, others: Array, pixel_size: float) -> bool:
+    """Whether two sets of lines run along the same layer for some of their length."""
+    apart = np.abs((points @ [1, 1j])[:, None] - others @ [1, 1j]).min(axis=1)
+    return bool(np.mean(apart * pixel_size < _SAME_LAYER_UM) > _MOST_SHARED)
 
 
 def mismatch(cost: float, best: float) -> float:

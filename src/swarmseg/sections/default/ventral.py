@@ -8,18 +8,22 @@ from swarmseg.geometry import Box, scale_of, transform
 from swarmseg.jobs import Job, as_one_stage
 from swarmseg.sections.default.inquiry import Inquiry
 from swarmseg.sections.default.searches import Clues, Search, near
-from swarmseg.sections.default.templates import main_templates, ventral_templates
+from swarmseg.sections.default.templates import STEP_UM, main_templates, ventral_templates
 from swarmseg.sections.results import CentreLine
 
 _PLATES_BEYOND = 2
 _REACH_UM = 1900.0
 _FOUND = 0.7
+_SPECK_UM = 1200.0
+"""The ventral part first shows in coronal sections as specks, which any fold would pass for."""
 
 
 def ventral_lines(dorsal: Inquiry, frame: Box) -> Job[tuple[CentreLine, ...]]:
     """Look below a fit, if its plate or one near it has a separate ventral part."""
     best, templates = dorsal.verdict.best, ventral_templates(dorsal.atlas)
     own = best.lead.template
+    if own.is_coronal:
+        templates = tuple(each for each in templates if len(each.points) * STEP_UM > _SPECK_UM)
     nearest = min(templates, key=lambda each: abs(each.plate - own.plate), default=None)
     if nearest is None or own.is_joined or abs(nearest.plate - own.plate) > _PLATES_BEYOND:
         return ()
