@@ -16,6 +16,7 @@ from swarmseg.study.nesting import is_in_another_study, is_study
 
 RECORD_SUFFIX = ".geojson"
 OVERLAY_SUFFIX = ".overlay.png"
+HEAT_MAP = "clusters.png"
 
 
 def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
@@ -48,7 +49,10 @@ def files_under(
 
 
 def is_image(path: Path) -> bool:
-    return path.name.lower().endswith(SECTION_SUFFIXES) and not path.name.endswith(OVERLAY_SUFFIX)
+    """The pictures that a study holds are none, nor is a heat map that was set aside."""
+    is_heat_map = re.sub(r" \(yours \d+\)", "", path.name) == HEAT_MAP and is_study(path.parent)
+    is_drawn = is_heat_map or path.name.endswith(OVERLAY_SUFFIX)
+    return path.name.lower().endswith(SECTION_SUFFIXES) and not is_drawn
 
 
 def names_under(folder: Path) -> list[str]:

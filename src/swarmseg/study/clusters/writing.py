@@ -7,13 +7,13 @@ from swarmseg.study.clusters.heat_map import heat_map_png
 from swarmseg.study.clusters.patterns import FEATURES
 from swarmseg.study.clusters.tree import Tree
 from swarmseg.study.folder import Study
-from swarmseg.study.measurements.files import path_in, reading_json, write_json
+from swarmseg.study.measurements.files import path_in, reading_json, set_aside, write_json
 from swarmseg.study.measurements.settings import read_settings
 from swarmseg.study.measurements.stored import rounded
-from swarmseg.study.measurements.writing import _set_aside
+from swarmseg.study.names import HEAT_MAP
 from swarmseg.tables import write_table
 
-TABLE, HEAT_MAP = "clusters.csv", "clusters.png"
+TABLE = "clusters.csv"
 
 
 def write_clusters(study: Study, tree: Tree) -> list[str]:
@@ -35,7 +35,7 @@ def write_clusters(study: Study, tree: Tree) -> list[str]:
         with reading_json(record) as saved:
             ours = list(saved.get("digests", []))
         present = [path for path in (table, heat_map) if path.exists()]
-        notes = [_set_aside(path) for path in present if file_digest(path) not in ours]
+        notes = [set_aside(path) for path in present if file_digest(path) not in ours]
         write_table(table, ("name", "cluster", "sections", *FEATURES), rows)
         write_atomically(heat_map, picture)
         write_json(record, {"digests": [file_digest(table), file_digest(heat_map)]})

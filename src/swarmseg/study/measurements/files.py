@@ -1,8 +1,9 @@
-"""The JSON files in a study's folder `measuring`. See docs/measuring.md."""
+"""The JSON files in a study's folder `measuring`, and users' files in the way of ours."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from swarmseg.atomic import write_atomically
@@ -24,6 +25,13 @@ def path_in(study: Study, name: str) -> Path:
 def write_json(path: Path, content: Json) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION} | content, allow_nan=False)
     write_atomically(path, text.encode())
+
+
+def set_aside(path: Path) -> str:
+    """Keep a file that another program has saved under a free name, and return a note of it."""
+    names = (path.with_stem(f"{path.stem} (yours {number})") for number in count(1))
+    aside = path.rename(next(name for name in names if not name.exists()))
+    return f"{path.name} was saved by another program, and is kept as {aside.name}"
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """measurements.csv, animals.csv and profiles.csv."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from swarmseg.images.source import file_digest
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json
 from swarmseg.study.measurements.animals import ANIMAL_COLUMNS, animal_rows
-from swarmseg.study.measurements.files import path_in, reading_json, write_json
+from swarmseg.study.measurements.files import path_in, reading_json, set_aside, write_json
 from swarmseg.study.measurements.stored import rounded
 from swarmseg.study.measurements.table import COLUMNS, Measurements
 from swarmseg.tables import write_table
@@ -74,7 +73,7 @@ def write_tables(study: Study, measurements: Measurements) -> Written:
                         path.unlink()
                     continue
                 if path.exists() and not is_ours:
-                    written.notes.append(_set_aside(path))
+                    written.notes.append(set_aside(path))
                 _write(path, columns, rows(measurements), units)
                 digests[name] = file_digest(path)
                 write_json(path_in(study, "tables"), {"digests": digests})
@@ -85,12 +84,6 @@ def write_tables(study: Study, measurements: Measurements) -> Written:
                     "If a spreadsheet has it open, close that and run again"
                 )
     return written
-
-
-def _set_aside(path: Path) -> str:
-    names = (path.with_stem(f"{path.stem} (yours {number})") for number in count(1))
-    aside = path.rename(next(name for name in names if not name.exists()))
-    return f"{path.name} was saved by another program, and is kept as {aside.name}"
 
 
 def _write(path: Path, columns: Sequence[str], rows: Iterable[Json], units: list[str]) -> None:
