@@ -72,12 +72,14 @@ class SectionPanel(QWidget):
             "Signal": f"Its mean {measurement.signal_unit}, less that of the neuropil beside it.",
             "Expr.": "The share of it that expresses.",
             unit: f"Its thickness in {unit}.",
-            "Notes": "What to know before trusting the row.",
+            "Notes": "What to know before trusting the row. Unstained stretches have the atlas's "
+            "width.",
         }
         self.table.show_rows(columns, map(_cells, readings))
         for index, reading in enumerate(readings):
             if item := self.table.topLevelItem(index):
                 item.setIcon(0, _swatch(reading.subfield))
+                item.setToolTip(len(columns) - 1, item.text(len(columns) - 1))  # If it is cut off.
 
     def drop_brush(self) -> None:
         self.paint.setChecked(False)
@@ -102,15 +104,16 @@ def _cells(reading: "Reading") -> list[str]:
     shares = {
         "excluded": sizes.excluded_share,
         "saturated": expression.saturated_share,
-        "atlas width": sizes.atlas_width_share,
+        "unstained": sizes.atlas_width_share,
     }
     notes = [f"{share:.0%} {what}" for what, share in shares.items() if share > _WORTH_A_NOTE]
+    decimals = 0 if expression.mean >= 100 else 1 if expression.mean >= 5 else 3
     return [
         " ".join(filter(None, (reading.subfield, (reading.blade or "")[:5], reading.side, part))),
-        _number(expression.mean_above_neuropil, ".0f" if expression.mean >= 100 else ".3f"),
+        _number(expression.mean_above_neuropil, f".{decimals}f"),
         _number(expression.expressing_share, ".0%"),
         _number(sizes.thickness_um or sizes.thickness_px, ".1f"),
-        "\n".join(["cut by the frame"] * sizes.cut_by_frame + notes),
+        "\n".join(["cut by frame"] * sizes.cut_by_frame + notes),
     ]
 
 

@@ -38,7 +38,7 @@ class StraightenedPanel(QWidget):
 
     def show_section(self, measurement: "Measurement | None", channel: int) -> None:
         self._measurement, self._channel = measurement, channel
-        self.band.offer(map(_title, measurement.bands if measurement else ()))
+        self.band.offer(_titles(measurement.bands if measurement else ()))
         self._redraw()
 
     def _redraw(self) -> None:
@@ -61,6 +61,15 @@ class StraightenedPanel(QWidget):
             }
         )
         self.strip.show_band(band, profile, self._channel, measurement.signal_unit == "OD")
+
+
+def _titles(bands: "tuple[Band, ...]") -> list[str]:
+    """A posterior coronal section has several lines of one kind, which get numbers."""
+    titles = list(map(_title, bands))
+    return [
+        f"{title} ({titles[:index].count(title) + 1})" if titles.count(title) > 1 else title
+        for index, title in enumerate(titles)
+    ]
 
 
 def _title(band: "Band") -> str:
