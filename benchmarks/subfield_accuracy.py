@@ -5,7 +5,7 @@ usage: python -m benchmarks.subfield_accuracy DATA
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -70,10 +70,10 @@ def against_drawings(data: Path) -> Iterator[tuple[str, str, float]]:
                 yield f"plate {number}", name, dice(*masks)
 
 
-def against_labels(data: Path, folder: str = "sagittal_crops") -> Iterator[tuple[str, str, float]]:
+def against_labels(cases: Iterable[Case], **options: str) -> Iterator[tuple[str, str, float]]:
     """The model-labelled bands. What is labelled `maybe` counts neither way."""
-    for case in real_cases(data, folder):
-        subfields = subfields_of(case, locate(case.section).best, load_atlas())
+    for case in cases:
+        subfields = subfields_of(case, locate(case.section, **options).best, load_atlas())
         box, um_per_px = case.section.box, case.label["um_per_px"]
         for layer, names in LAYERS.items():
             rings = [subfield.outline for subfield in subfields if subfield.name in names.values()]
@@ -116,8 +116,8 @@ def main() -> None:
     data = parser.parse_args().data
     for title, scores in (
         ("Allen's drawings", against_drawings(data)),
-        ("The crops' labels", against_labels(data)),
-        ("The whole sections' labels", against_labels(data, "sagittal")),
+        ("The crops' labels", against_labels(real_cases(data, "sagittal_crops"))),
+        ("The whole sections' labels", against_labels(real_cases(data, "sagittal"))),
     ):
         print(f"{title}:", ", ".join(f"{name} {mean:.3f}" for name, mean in means(scores).items()))
 

@@ -32,7 +32,7 @@ def cluster(
 
     parameters = parameters_from(ClusterParameters, options)
     silence_decoders()
-    with ending_on_errors(results), progress_bar(1) as bar:
+    with ending_on_errors(results), progress_bar(1, compiles=False) as bar:
         found = bar.follow(cluster_job(results, parameters, sheet=sheet, workers=workers), 0)
     measured = found.measured
     failures = [f"{name}: {cause}" for name, cause in measured.failed.items()] + measured.faults

@@ -55,7 +55,7 @@ def run(
             scheduler=scheduler,
             notify=lambda name, cause: say(f"{name}: {cause}", is_error=True),
         )
-        with progress_bar(1, shows_time=False) as bar:
+        with progress_bar(1, shows_time=False, compiles=False) as bar:
             measured = bar.follow(job, 0)
     _tell(measured, study.folder)
     return 1 if measured.failed or measured.faults else 0

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +14,6 @@ from rich.console import Console
 
 from swarmseg.batch.attempts import COMPILING
 from swarmseg.batch.attempts import is_interrupt as is_interrupt
-from swarmseg.compiling import on_compiling
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job
 
@@ -76,8 +75,11 @@ class Bar:
 
 
 @contextmanager
-def progress_bar(count: int, *, shows_time: bool = True) -> Iterator[Bar]:
-    """`shows_time` is false for a job that tells its own time left."""
+def progress_bar(count: int, *, shows_time: bool = True, compiles: bool = True) -> Iterator[Bar]:
+    """`shows_time` is false for a job that tells its own time left.
+
+    `compiles` is false for one without numba kernels, which is then spared numba's import.
+    """
     console = Console(stderr=True, soft_wrap=True)
     display = progress.Progress(
         progress.BarColumn(),
@@ -91,5 +93,9 @@ def progress_bar(count: int, *, shows_time: bool = True) -> Iterator[Bar]:
         redirect_stdout=sys.stdout.isatty(),
     )
     bar = Bar(display, count)
-    with display, on_compiling(bar.explain_the_pause):
+    with display, ExitStack() as stack:
+        if compiles:
+            from swarmseg.compiling import on_compiling
+
+            stack.enter_context(on_compiling(bar.explain_the_pause))
         yield bar

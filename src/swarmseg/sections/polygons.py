@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
 
 from swarmseg.geometry import Array, Box
 
@@ -25,12 +24,13 @@ def pixels_in(rings: Iterable[Array], box: Box, shape: tuple[int, ...]) -> Array
     return np.logical_xor.accumulate(crossings, axis=1)
 
 
-@njit(cache=True, nogil=True)
 def _mark_crossings(ring: Array, crossings: Array) -> None:
+    """Flip the first pixel to the right of each place where an edge crosses a row."""
     rows, columns = crossings.shape
-    for index in range(len(ring)):
-        x0, y0, x1, y1 = ring[index - 1, 0], ring[index - 1, 1], ring[index, 0], ring[index, 1]
-        for row in range(max(0, int(np.ceil(min(y0, y1)))), min(rows, int(np.ceil(max(y0, y1))))):
-            column = max(0, int(np.ceil(x0 + (row - y0) * (x1 - x0) / (y1 - y0))))
-            if column < columns:
-                crossings[row, column] = not crossings[row, column]
+    (x0, y0), (x1, y1) = np.roll(ring, 1, axis=0).T, ring.T
+    first, stop = np.ceil(np.sort([y0, y1], axis=0)).clip(0, rows).astype(int)
+    edge = np.repeat(np.arange(len(ring)), stop - first)
+    row = np.arange(len(edge)) + (stop - np.cumsum(stop - first))[edge]
+    x = x0[edge] + (row - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+    column = np.ceil(x).clip(0, columns).astype(int)
+    np.logical_xor.at(crossings, (row[column < columns], column[column < columns]), True)

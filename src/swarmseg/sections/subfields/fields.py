@@ -1,21 +1,27 @@
 """Where the subfields and the blades lie along a line. This comes from the atlas, not the image."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from swarmseg.atlas.plates import Curve
 from swarmseg.geometry import Array, arc_lengths
 from swarmseg.sections.subfields.bands import BLADES
 
 _SHORTEST_POINTS = 3
-_WIDEST_GAPE = 0.8
+_WIDEST_GAPE, _HAIRPIN_GAPE = 0.8, 0.5
 _CREST_SEARCH = 0.12
 """How far from the atlas's crest the line's own is sought, as a share of the line's length."""
 
 
 def in_order(nearest: Array) -> Array:
-    """Indices into an atlas curve, without the steps back that a poor match leaves."""
-    return np.rint(isotonic_regression(nearest).x).astype(int)
+    """Indices into an atlas curve, without the steps back that a poor match leaves.
+
+    This is isotonic regression by its max-min formula, which is quicker than importing scipy's.
+    """
+    sums, places = np.append(0, np.cumsum(nearest)), np.arange(len(nearest))
+    counts = places - places[:, None] + 1
+    means = (sums[1:] - sums[:-1, None]) / np.maximum(counts, 1)
+    least = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
+    return np.rint(least.max(axis=0, where=counts > 0, initial=0)).astype(int)
 
 
 def fields_along(
@@ -32,7 +38,9 @@ def fields_along(
     ]
     fields = tuple(names[middles].tolist())
     if fields == BLADES:
-        starts[1] = _crest(centre, around=starts[1], reach=round(_CREST_SEARCH * len(centre)))
+        # Blades that lie close together are easily matched to each other's stretch of the atlas.
+        reach = len(centre) if _gape(centre) < _HAIRPIN_GAPE else round(_CREST_SEARCH * len(centre))
+        starts[1] = _crest(centre, around=starts[1], reach=reach)
     return fields, tuple(start / (len(centre) - 1) for start in starts[1:])
 
 
@@ -41,9 +49,12 @@ def _has_blades(curve: Curve) -> bool:
 
     At the anterior pole it meets only one, and the curve does not double back.
     """
-    gape = np.hypot(*(curve.points[0] - curve.points[-1]))
-    is_folded = gape < _WIDEST_GAPE * arc_lengths(curve.points)[-1]
-    return curve.layer == "SG" and curve.part != "whole" and bool(is_folded)
+    return curve.layer == "SG" and curve.part != "whole" and _gape(curve.points) < _WIDEST_GAPE
+
+
+def _gape(line: Array) -> float:
+    """The distance between a line's tips, as a share of its length."""
+    return float(np.hypot(*(line[0] - line[-1])) / arc_lengths(line)[-1])
 
 
 def _blades(curve: Curve) -> list[str]:

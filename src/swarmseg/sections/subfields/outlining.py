@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from swarmseg.atlas.plates import Atlas
 from swarmseg.geometry import Array, Box, arc_lengths, normals, resample_every
@@ -21,6 +20,8 @@ _TYPICAL_PLATES = {"sagittal": 12, "coronal": 73}
 _STAIN_UM = 5.0
 _LINE_BLUR_UM = 15.0
 _SHORTEST_UM = 5 * ALONG_UM
+_NEARER = 0.98
+"""Just under 1, so that a line's own neighbouring points do not stop its normals."""
 
 
 def surroundings(section: Section, fit: Fit, um_per_px: float) -> Patch:
@@ -42,10 +43,10 @@ def outline(
     ]
     if not lines:
         return (), False
-    tree = KDTree(np.concatenate([line.points for line in lines]))
+    layers = np.concatenate([line.points for line in lines])
     plate = fit.plate or _TYPICAL_PLATES[atlas.plane]
     drafts = [
-        _draft(line, matched, tree, um_per_px)
+        _draft(line, matched, layers, um_per_px)
         for group in _hippocampi(lines)
         for line, matched in zip(group, match(group, atlas, plate, um_per_px, frame), strict=True)
     ]
@@ -101,7 +102,7 @@ def _hippocampi(lines: Sequence[CentreLine]) -> Iterator[list[CentreLine]]:
             yield group
 
 
-def _draft(line: CentreLine, matched: Match, layers: KDTree, um_per_px: float) -> Band:
+def _draft(line: CentreLine, matched: Match, layers: Array, um_per_px: float) -> Band:
     """A band of the atlas's width, that runs the atlas's way."""
     centre, nearest, curve = line.points, matched.nearest, matched.curve
     if np.cov(nearest, np.arange(len(nearest)))[0, 1] < 0:
@@ -124,15 +125,18 @@ def _draft(line: CentreLine, matched: Match, layers: KDTree, um_per_px: float) -
     )
 
 
-def _reach(centre: Array, inwards: Array, layers: KDTree, um_per_px: float) -> Array:
-    """How far each normal runs before some other point of a layer is nearer, by bisection."""
-    signs = np.array([[-1], [1]])
-    low, high = np.zeros((2, len(centre))), np.full((2, len(centre)), 2 * OFFSETS[-1] / um_per_px)
-    for _ in range(8):
-        middle = (low + high) / 2
-        is_own = layers.query(centre + (signs * middle)[..., None] * inwards)[0] > 0.98 * middle
-        low, high = np.where(is_own, middle, low), np.where(is_own, high, middle)
-    return signs * low
+def _reach(centre: Array, inwards: Array, layers: Array, um_per_px: float) -> Array:
+    """How far each normal runs, both ways, before some other point of a layer is nearer."""
+    farthest = 2 * OFFSETS[-1] / um_per_px
+    x, y = layers[:, 0] - centre[:, :1], layers[:, 1] - centre[:, 1:]
+    ahead, squares = x * inwards[:, :1] + y * inwards[:, 1:], x**2 + y**2
+    # The smaller root t of |t·normal - (x, y)| = _NEARER·t.
+    with np.errstate(invalid="ignore"):
+        runs = squares / (abs(ahead) + np.sqrt(ahead**2 - (1 - _NEARER**2) * squares))
+    runs = np.fmin(runs, farthest)
+    return np.array(
+        [sign * runs.min(axis=1, where=sign * ahead > 0, initial=farthest) for sign in (-1, 1)]
+    )
 
 
 def _prominence(picture: Array) -> float:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from typer.testing import CliRunner
 
 from swarmseg.cli import app, measure_run
@@ -40,3 +43,12 @@ def test_bad_input_gets_a_message_and_a_failing_status(study, add, tmp_path):
     assert read_settings(study).sheet is None
     failed = run(study, "--channels", "GFP")
     assert (failed.exit_code, "a.png: there is no channel 'GFP'" in failed.stderr) == (1, True)
+
+
+def test_measuring_one_image_imports_nothing_slow_that_it_can_do_without(study, add):
+    add()
+    command = [sys.executable, "-X", "importtime", "-m", "swarmseg", "measure", study.folder]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "swarmseg.sections.measuring.pipeline" in imported
+    assert not imported & {"numba", "scipy.optimize", "scipy.spatial", "pandas", "matplotlib"}
