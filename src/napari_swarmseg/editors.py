@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QCheckBox, QComboBox, QLineEdit
+from qtpy.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QStyle
 
 from napari_swarmseg.controls import ignore_wheel
 
@@ -47,6 +48,30 @@ class Text(QLineEdit):
 
     def _tell(self) -> None:
         self.edited.emit(self.entry())
+
+
+class File(Text):
+    """A path, typed, pasted or chosen."""
+
+    def __init__(self, *, optional: bool) -> None:
+        super().__init__(optional=optional, several=False)
+        style = self.style()
+        assert style
+        icon = style.standardIcon(QStyle.StandardPixmap.SP_DirOpenIcon)
+        choose = self.addAction(icon, self.ActionPosition.TrailingPosition)
+        assert choose
+        choose.setToolTip("Choose a file.")
+        choose.triggered.connect(self.ask)
+
+    def entry(self) -> Any:
+        # Windows puts quotes around a path that is copied.
+        text = super().entry()
+        return text and text.strip('"')
+
+    def ask(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Choose a file", self.text())[0]:
+            self.setText(str(Path(path)))
+            self._tell()
 
 
 class Choice(QComboBox):

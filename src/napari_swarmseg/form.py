@@ -2,13 +2,14 @@
 
 import html
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QFormLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
-from napari_swarmseg.editors import Choice, Editor, Switch, Text
+from napari_swarmseg.editors import Choice, Editor, File, Switch, Text
 from swarmseg.errors import InputError
 from swarmseg.parameters import Parameters, unit_of
 
@@ -145,6 +146,8 @@ def _editor_for(field: FieldInfo) -> Editor:
         return Choice(get_args(kind), optional=optional)
     if kind is str:
         return Choice((), optional=optional)
+    if kind is Path:
+        return File(optional=optional)
     if kind is bool:
         return Choice((True, False), optional=True) if optional else Switch()
     return Text(optional=optional, several=get_origin(kind) is tuple)

@@ -109,7 +109,7 @@ class LocalizeDock(SectionDock):
         super().introduce()
         self.plot.show_curves({})
         if self.outcome and not self.runner.running:
-            self.bar.message.say(_verdict(self.outcome.localization))
+            self.bar.message.say(verdict_of(self.outcome.localization))
         self._update_buttons()
 
     def save_to(self, folder: Path, *, then_grade: bool = False) -> None:
@@ -117,7 +117,7 @@ class LocalizeDock(SectionDock):
         assert outcome
         self._folder = str(folder)
         self.subject = None  # A save goes through even if its image is removed.
-        verdict, layer = _verdict(outcome.localization), outcome.plane.layer
+        verdict, layer = verdict_of(outcome.localization), outcome.plane.layer
 
         def finish(name: str | None) -> None:
             if name is None:
@@ -239,21 +239,22 @@ def _saving(outcome: Outcome, folder: Path, *, replace_reviewed: bool) -> Job[st
     return record.relative_to(Study(folder).folder).as_posix().removesuffix(RECORD_SUFFIX)
 
 
-def _verdict(localization: Localization) -> str:
+def verdict_of(localization: Localization) -> str:
     fits = localization.fits
+    sought = " or ".join(localization.atlas.layers) if localization.atlas else "hippocampus"
     if len(fits) > 1:
-        return "\n".join(f"{number}. {_summary(fit)}" for number, fit in enumerate(fits, 1))
+        return "\n".join(f"{number}. {_summary(fit, sought)}" for number, fit in enumerate(fits, 1))
     advice = {
         Status.UNCERTAIN: " Check it by eye.",
         Status.NOT_FOUND: " If there is one, draw a region around it in Reference slice.",
     }
     is_of_other_plane = fits[0].plane and not fits[0].lines
-    return _summary(fits[0]) + ("" if is_of_other_plane else advice.get(fits[0].status, ""))
+    return _summary(fits[0], sought) + ("" if is_of_other_plane else advice.get(fits[0].status, ""))
 
 
-def _summary(fit: Fit) -> str:
+def _summary(fit: Fit, sought: str) -> str:
     if fit.status is Status.NOT_FOUND:
         other_plane = f"This looks like a {fit.plane} section. Choose that plane, or auto."
-        return other_plane if fit.plane else "No hippocampus found."
-    plate = f"{fit.plane} plate {fit.plate}"
+        return other_plane if fit.plane else f"No {sought} found."
+    plate = f"{fit.plane or ''} plate {fit.plate}".strip()
     return f"{fit.status.capitalize()}: {plate}, confidence {fit.confidence:.2f}."

@@ -10,7 +10,7 @@ from napari_swarmseg.plot import polygon
 from swarmseg.atlas.plates import Plate
 from swarmseg.geometry import Array
 from swarmseg.sections.results import PlateMatch
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.study.colours import colour_of
 
 _THUMBNAIL = QSize(84, 44)
 _OVERSAMPLING = 2
@@ -83,6 +83,6 @@ def _thumbnail(plate: Plate) -> QPixmap:
         for ring in plate.outline:
             painter.drawPolygon(polygon(placed(ring)))
         for curve in plate.curves:
-            painter.setPen(QPen(QColor(LAYER_COLOURS[curve.layer]), 1.5 * _OVERSAMPLING))
+            painter.setPen(QPen(QColor(colour_of(curve.layer)), 1.5 * _OVERSAMPLING))
             painter.drawPolyline(polygon(placed(curve.points)))
     return picture

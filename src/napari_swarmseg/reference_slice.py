@@ -24,7 +24,7 @@ from swarmseg.sections.results import PlateMatch, Ranking
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
-_FIELDS = ("plane", "pixel_size", "channel", "polarity", "plate", "region")
+_FIELDS = ("plane", "pixel_size", "channel", "polarity", "plate", "region", "atlas")
 _REGION_DRAWN = "Press Localize to search this region."
 
 

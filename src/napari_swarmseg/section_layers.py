@@ -9,7 +9,7 @@ from napari_swarmseg.planes import Plane
 from swarmseg.geometry import Array, Box
 from swarmseg.sections.results import CentreLine, PlateMatch
 from swarmseg.sections.snapshots import SwarmView
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.study.colours import colour_of
 
 CENTRE_LINES = "SP and SG"
 PLATE = "Plate"
@@ -23,7 +23,7 @@ _MOST_SWARM_SEGMENTS = 800
 
 
 def show_centre_lines(overlays: Overlays, plane: Plane, lines: Sequence[CentreLine]) -> None:
-    colours = [LAYER_COLOURS[line.layer] for line in lines]
+    colours = [colour_of(line.layer) for line in lines]
     overlays.draw_lines(plane, CENTRE_LINES, [line.points for line in lines], colours, width=2.5)
 
 

@@ -1,4 +1,5 @@
 from .allen.download import download_allen as download_allen
+from .atlas.parameters import TrainParameters as TrainParameters
 from .brain.parameters import TissueParameters as TissueParameters
 from .brain.pipeline import tissue_fractions as tissue_fractions
 from .colony.growing import grow as grow
@@ -26,3 +27,4 @@ from .study.measurements.running import measure as measure
 from .study.measurements.table import read_measurements as read_measurements
 from .study.report import report as report
 from .study.saving import save as save
+from .study.training import train_atlas as train_atlas

@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
+POINTS_A_SPAN = 8
+"""Of `curve_through`, from one click to the next."""
+
 
 class Box(NamedTuple):
     """An upright rectangle."""
@@ -113,3 +116,15 @@ def tangents(line: Array) -> Array:
 def normals(line: Array) -> Array:
     """The unit normal at each point of a line: to its right as seen in an image."""
     return tangents(line)[:, ::-1] * [-1, 1]
+
+
+def curve_through(clicks: Array) -> Array:
+    """Cubic spans whose tangents scale with their own length, so uneven clicks make no loops."""
+    chords = np.diff(clicks, axis=0)
+    lengths = np.maximum(np.hypot(*chords.T), 1e-12)[:, None]
+    headings = np.pad(chords / lengths, ((1, 1), (0, 0)), mode="edge")
+    slopes = (headings[:-1] + headings[1:]) / 2
+    t = np.linspace(0, 1, POINTS_A_SPAN, endpoint=False)[:, None, None]
+    bends = t * (1 - t) * lengths * ((1 - t) * slopes[:-1] - t * slopes[1:])
+    spans = clicks[:-1] + t**2 * (3 - 2 * t) * chords + bends
+    return np.concatenate([*spans.swapaxes(0, 1), clicks[-1:]])

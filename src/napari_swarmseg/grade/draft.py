@@ -5,12 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from swarmseg.geometry import Array, arc_lengths
+from swarmseg.geometry import POINTS_A_SPAN, Array, arc_lengths, curve_through
 from swarmseg.sections.results import CentreLine, Fit
 
 _MOST_HANDLES = 12
 """On the longest line. The others have them as far apart."""
-_POINTS_A_SPAN = 8
 DRAGGED, TRACED, DELETED = "dragged", "traced", "deleted a line"
 NO_HIPPOCAMPUS, AUTOMATIC = "no hippocampus", "automatic"
 
@@ -65,8 +64,8 @@ class Draft:
 
     def traced(self, layer: str, part: str, clicks: Array) -> "Draft":
         """With a smooth line through at least two points, which become its handles."""
-        line = CentreLine(layer, _curve_through(clicks), part)
-        handles = np.arange(len(clicks)) * _POINTS_A_SPAN
+        line = CentreLine(layer, curve_through(clicks), part)
+        handles = np.arange(len(clicks)) * POINTS_A_SPAN
         return self._with([*self.fit.lines, line], [*self.handles, handles], TRACED)
 
     def without(self, line: int) -> "Draft":
@@ -107,15 +106,3 @@ def _distance(line: Array, point: Array) -> float:
     starts, spans = line[:-1], np.diff(line, axis=0)
     shares = ((point - starts) * spans).sum(axis=1) / np.maximum((spans**2).sum(axis=1), 1e-12)
     return float(np.hypot(*(starts + shares.clip(0, 1)[:, None] * spans - point).T).min())
-
-
-def _curve_through(clicks: Array) -> Array:
-    """Cubic spans whose tangents scale with their own length, so uneven clicks make no loops."""
-    chords = np.diff(clicks, axis=0)
-    lengths = np.maximum(np.hypot(*chords.T), 1e-12)[:, None]
-    headings = np.pad(chords / lengths, ((1, 1), (0, 0)), mode="edge")
-    slopes = (headings[:-1] + headings[1:]) / 2
-    t = np.linspace(0, 1, _POINTS_A_SPAN, endpoint=False)[:, None, None]
-    bends = t * (1 - t) * lengths * ((1 - t) * slopes[:-1] - t * slopes[1:])
-    spans = clicks[:-1] + t**2 * (3 - 2 * t) * chords + bends
-    return np.concatenate([*spans.swapaxes(0, 1), clicks[-1:]])

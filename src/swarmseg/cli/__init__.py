@@ -10,8 +10,11 @@ from swarmseg.cli.export import export
 from swarmseg.cli.grow import grow
 from swarmseg.cli.locate import locate
 from swarmseg.cli.measure import measure
+from swarmseg.cli.nodules import froc, nodules, train_nodules
 from swarmseg.cli.relink import relink
 from swarmseg.cli.report import report
+from swarmseg.cli.tissues import tissues
+from swarmseg.cli.train import train
 
 app = typer.Typer(
     add_completion=False,
@@ -25,8 +28,13 @@ app.command(no_args_is_help=True)(cluster)
 app.command(no_args_is_help=True)(relink)
 app.command(no_args_is_help=True)(report)
 app.command(no_args_is_help=True)(export)
+app.command(no_args_is_help=True)(train)
 app.command(no_args_is_help=True)(allen)
 app.command(no_args_is_help=True)(grow)
+app.command(no_args_is_help=True)(nodules)
+app.command(no_args_is_help=True)(froc)
+app.command(no_args_is_help=True)(train_nodules)
+app.command(no_args_is_help=True)(tissues)
 
 
 def _show_version(asked: bool) -> None:

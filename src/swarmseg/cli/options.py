@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import typer
@@ -44,9 +45,8 @@ def _options(model: type[Parameters], prefix: str, panel: str) -> Iterator[inspe
             yield from _options(type(field.default), f"{prefix}{name}_", f"{field.title} (expert)")
             continue
         is_list = _is_list(field)
-        option = typer.Option(
-            help=_help(field), rich_help_panel=panel, metavar="A,B,..." if is_list else None
-        )
+        metavar = "A,B,..." if is_list else "FILE" if Path in get_args(field.annotation) else None
+        option = typer.Option(help=_help(field), rich_help_panel=panel, metavar=metavar)
         yield inspect.Parameter(
             prefix + name,
             inspect.Parameter.KEYWORD_ONLY,

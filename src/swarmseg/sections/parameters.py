@@ -1,5 +1,6 @@
 """The parameters of `locate`."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -47,6 +48,12 @@ class LocateParameters(Parameters):
         "Region",
         "A rectangle around the hippocampus: left, top, right, bottom.",
         unit="px",
+    )
+    atlas: Path | None = parameter(
+        None,
+        "Atlas",
+        "A file of your own templates, from the Template dock or swarmseg train. "
+        "Left out, the hippocampus of the Allen atlas is fitted.",
     )
     fit: FitParameters = parameter(
         FitParameters(), "Default method", "Expert parameters of the default method."

@@ -1,6 +1,7 @@
 """From an image to its results: find each section in it, then rank plates or fit the layers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from swarmseg.atlas.packaged import PLANES, load_atlas
 from swarmseg.atlas.plates import Atlas
+from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.section import Section
@@ -17,10 +19,9 @@ from swarmseg.sections.default import method as default
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization, Ranking
 from swarmseg.sections.tissue import Tissue, find_tissue
+from swarmseg.sections.trained import method as own_templates
 
-_Step: TypeAlias = Callable[
-    [Section, Tissue, Sequence[Atlas], LocateParameters, np.random.Generator], Job[Result]
-]
+_Step: TypeAlias = Callable[[Tissue, LocateParameters, np.random.Generator], Job[Result]]
 METHODS = {"default": default.fit, "published": recognition.fit_published}
 
 
@@ -47,16 +48,26 @@ def locate(
 
 
 def locate_job(
-    section: Section, parameters: LocateParameters | None = None, seed: int = 0, **options: Any
+    section: Section,
+    parameters: LocateParameters | None = None,
+    seed: int = 0,
+    *,
+    trained: TrainedAtlas | None = None,
+    **options: Any,
 ) -> Job[Localization]:
-    """`locate` as a job, to be watched or stopped."""
+    """`locate` as a job, to be watched or stopped. `trained` stands in for the atlas's file."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    fits = yield from _for_each_section(METHODS[parameters.method], section, parameters, seed)
-    return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits)
+    trained = trained or _trained(parameters)
+    fits = yield from _for_each_section(partial(_fit, section, trained), section, parameters, seed)
+    return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits, trained)
 
 
 def refit_job(
-    section: Section, number: int, parameters: LocateParameters, seed: int = 0
+    section: Section,
+    number: int,
+    parameters: LocateParameters,
+    seed: int = 0,
+    trained: TrainedAtlas | None = None,
 ) -> Job[Fit]:
     """Fit one section of an image again. `number` counts from 1 in reading order."""
     yield Progress("Finding the tissue", 0.0)
@@ -66,8 +77,8 @@ def refit_job(
     tissue = tissues[number - 1]
     if parameters.region and _holder(Box(*parameters.region), section, tissues) is not tissue:
         raise InputError(f"the region does not lie on section {number}")
-    atlases, rng = _atlases(parameters), np.random.default_rng(seed)
-    return (yield from METHODS[parameters.method](section, tissue, atlases, parameters, rng))
+    trained, rng = trained or _trained(parameters), np.random.default_rng(seed)
+    return (yield from _fit(section, trained, tissue, parameters, rng))
 
 
 def rank_plates(
@@ -82,7 +93,36 @@ def ranking_job(
 ) -> Job[tuple[Ranking, ...]]:
     """`rank_plates` as a job, to be watched or stopped."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    return (yield from _for_each_section(recognition.rank, section, parameters, seed))
+    step = partial(_rank, section, _trained(parameters))
+    return (yield from _for_each_section(step, section, parameters, seed))
+
+
+def _trained(parameters: LocateParameters) -> TrainedAtlas | None:
+    return read_trained_atlas(parameters.atlas) if parameters.atlas else None
+
+
+def _fit(
+    section: Section,
+    trained: TrainedAtlas | None,
+    tissue: Tissue,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[Fit]:
+    if trained:
+        return own_templates.fit(section, tissue, trained, parameters, rng)
+    return METHODS[parameters.method](section, tissue, _atlases(parameters), parameters, rng)
+
+
+def _rank(
+    section: Section,
+    trained: TrainedAtlas | None,
+    tissue: Tissue,
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[Ranking]:
+    if trained:
+        return own_templates.rank(section, tissue, trained, parameters, rng)
+    return recognition.rank(section, tissue, _atlases(parameters), parameters, rng)
 
 
 def _for_each_section(
@@ -102,7 +142,7 @@ def _for_each_section(
             parameters if holder in (None, tissue) else parameters.changed(region=None, plate=None)
         )
         # A generator of its own keeps a section's result free of the others on its slide.
-        job = step(section, tissue, _atlases(own), own, np.random.default_rng(seed))
+        job = step(tissue, own, np.random.default_rng(seed))
         results.append((yield from within(index / len(tissues), (index + 1) / len(tissues), job)))
     return tuple(results)
 

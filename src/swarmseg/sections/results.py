@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from swarmseg.atlas.plates import Plate
+from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.geometry import Array, Box, transform
 from swarmseg.images.section import Source
 from swarmseg.sections.parameters import LocateParameters
@@ -26,7 +27,7 @@ class CentreLine:
     """One piece of a cell layer."""
 
     layer: str
-    """`SP` or `SG`."""
+    """`SP`, `SG`, or the name of a curve in a trained atlas."""
     points: Array
     """Shape (n, 2)."""
     part: str = "dorsal"
@@ -99,6 +100,8 @@ class Localization:
     version: str
     fits: tuple[Fit, ...]
     """One for each section in the image, in reading order. Never empty."""
+    atlas: TrainedAtlas | None = None
+    """What the file `parameters.atlas` held, so that the result outlives that file."""
 
     @property
     def best(self) -> Fit:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import check_workers, map_job
 from swarmseg.errors import InputError
@@ -117,6 +118,8 @@ def locate_all_job(
     check_workers(workers, scheduler)
     if seed < 0:
         raise InputError("the seed must not be negative")
+    # Read once, so that a change to the file cannot reach half of the images.
+    atlas = read_trained_atlas(parameters.atlas) if parameters.atlas else None
     yield Progress("Looking for images", 0.0)
     given = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
     images = find_images(given)
@@ -129,8 +132,8 @@ def locate_all_job(
     study.sweep_drafts()
     register = yield from register_job(study, images)
     with closing(SummaryKeeper(study)) as summary:
-        run = _Run(study, register, summary, parameters, seed, replace_reviewed, notify)
-        work = partial(_locate, parameters=parameters, seed=seed)
+        run = _Run(study, register, summary, parameters, atlas, seed, replace_reviewed, notify)
+        work = partial(_locate, parameters=parameters, seed=seed, atlas=atlas)
         yield from map_job(
             work, list(images), run.file, is_due=run.is_due, workers=workers, scheduler=scheduler
         )
@@ -139,14 +142,16 @@ def locate_all_job(
     return run.batch
 
 
-def _locate(path: Path, parameters: LocateParameters, seed: int) -> Job[tuple[Localization, bytes]]:
+def _locate(
+    path: Path, parameters: LocateParameters, seed: int, atlas: TrainedAtlas | None = None
+) -> Job[tuple[Localization, bytes]]:
     """A worker's part, which is all but the writing."""
     # The workers start sooner if their parent does not import this first.
     from swarmseg.sections.pipeline import locate_job
 
     yield Progress("Reading", 0.0)
     section = read_section(path)
-    localization = yield from locate_job(section, parameters, seed=seed)
+    localization = yield from locate_job(section, parameters, seed=seed, trained=atlas)
     return localization, overlay_png(localization, section)
 
 
@@ -156,6 +161,7 @@ class _Run:
     register: Register
     summary: SummaryKeeper
     parameters: LocateParameters
+    atlas: TrainedAtlas | None
     seed: int
     replace_reviewed: bool
     notify: Callable[[Notice], object]
@@ -171,7 +177,7 @@ class _Run:
             is_same_image = earlier.source.digest == digest
             if is_same_image and not (earlier.source.path and earlier.source.path.exists()):
                 self.study.point_to(name, path)
-            if is_same_image and (earlier.parameters, earlier.seed) == (self.parameters, self.seed):
+            if is_same_image and self._would_repeat(earlier):
                 self._note(Notice(name, "skipped"))
                 return False
             # A region changes one section of a slide. Only the fit tells whether a reviewed one.
@@ -180,6 +186,11 @@ class _Run:
                 self.study.protect(self.study.entries_of(name))
             return True
         return False
+
+    def _would_repeat(self, earlier: Localization) -> bool:
+        """An atlas counts by its content, wherever its file lies."""
+        parameters = earlier.parameters.changed(atlas=self.parameters.atlas)
+        return (parameters, earlier.atlas, earlier.seed) == (self.parameters, self.atlas, self.seed)
 
     def file(self, path: Path, outcome: tuple[Localization, bytes] | Failure) -> None:
         with self._on_its_own(path):

@@ -15,13 +15,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.source import Source
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import CentreLine, Correction, Fit, Localization, Status, Subfield
-from swarmseg.study.colours import LAYER_COLOURS, SUBFIELD_COLOURS
+from swarmseg.study.colours import colour_of
 
 FORMAT_VERSION = 1
 
@@ -46,6 +47,8 @@ def write_geojson(localization: Localization, path: Path) -> None:
         "seed": int(localization.seed),
         "sections": [{"number": n} | _describe_fit(source, fit) for n, fit in numbered],
     }
+    if localization.atlas:
+        header["atlas"] = localization.atlas.model_dump()
     features = [_feature(n, line) for n, fit in numbered for line in fit.lines]
     features += [_polygon(n, subfield) for n, fit in numbered for subfield in fit.subfields]
     replaced = [
@@ -70,6 +73,7 @@ def read_geojson(path: Path) -> Localization:
             seed=header["seed"],
             version=header["version"],
             fits=tuple(_read_section(section, collection) for section in header["sections"]),
+            atlas=TrainedAtlas.checked(**header["atlas"]) if "atlas" in header else None,
         )
 
 
@@ -188,7 +192,7 @@ def _polygon(number: int, subfield: Subfield) -> Json:
 
 
 def _annotation(geometry: Json, name: str, **properties: object) -> Json:
-    colour = list(bytes.fromhex((LAYER_COLOURS | SUBFIELD_COLOURS)[name].removeprefix("#")))
+    colour = list(bytes.fromhex(colour_of(name).removeprefix("#")))
     classification = {"name": name, "color": colour}
     for_qupath = {"objectType": "annotation", "name": name, "classification": classification}
     return {"type": "Feature", "geometry": geometry, "properties": for_qupath | properties}

@@ -10,7 +10,7 @@ from swarmseg.geometry import Array, Box, affine, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.sections.results import Fit, Localization
 from swarmseg.sections.stain import read_stain
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.study.colours import LAYER_COLOURS, colour_of
 
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
 _BACKGROUND, _INK = "#202020", "#FFFFFF"
@@ -30,7 +30,7 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
             panel, _ = _panel(localization, section, surroundings(fit))
             prefix = f"Section {number}: " if len(localization.fits) > 1 else ""
             _caption(panel, prefix + fit_in_words(fit))
-            _legend(panel)
+            _legend(panel, layers_of(localization))
             panels.append(panel)
 
     columns = math.ceil(math.sqrt(len(panels)))
@@ -42,6 +42,11 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
     return sheet
 
 
+def layers_of(localization: Localization) -> tuple[str, ...]:
+    """The names that its lines may have."""
+    return localization.atlas.layers if localization.atlas else tuple(LAYER_COLOURS)
+
+
 def fit_in_words(fit: Fit) -> str:
     """For example `found, sagittal plate 12, confidence 0.93`."""
     status = fit.status.replace("_", " ")
@@ -49,7 +54,8 @@ def fit_in_words(fit: Fit) -> str:
         return f"corrected by {fit.correction.by}" + ("" if fit.lines else ": no hippocampus")
     if fit.plate is None:
         return f"{status}: it looks {fit.plane}" if fit.plane else status
-    return f"{status}, {fit.plane} plate {fit.plate}, confidence {fit.confidence:.2f}"
+    plate = f"{fit.plane or ''} plate {fit.plate}".strip()
+    return f"{status}, {plate}, confidence {fit.confidence:.2f}"
 
 
 def _whole_image(localization: Localization, section: Section) -> Image.Image:
@@ -89,10 +95,10 @@ def _panel(localization: Localization, section: Section, box: Box) -> tuple[Imag
     picture = picture.resize(size.tolist(), Image.Resampling.BICUBIC)
 
     to_picture = affine(np.diag(size / extent), patch.box[:2])
-    for layer, colour in LAYER_COLOURS.items():
+    for layer in layers_of(localization):
         lines = [line.points for line in localization.lines if line.layer == layer]
         mask = _stroke([transform(to_picture, line) for line in lines], picture.size)
-        picture.paste(colour, mask=mask)
+        picture.paste(colour_of(layer), mask=mask)
     panel = Image.new("RGB", (_WIDTH, _HEIGHT + _CAPTION_HEIGHT), _BACKGROUND)
     panel.paste(picture, tuple(corner.tolist()))
     return panel, affine(np.eye(2), target=corner) @ to_picture
@@ -129,9 +135,11 @@ def _caption(panel: Image.Image, text: str) -> None:
     ImageDraw.Draw(panel).text((10, _HEIGHT + 6), text, _INK, _font())
 
 
-def _legend(panel: Image.Image) -> None:
-    for place, (layer, colour) in enumerate(LAYER_COLOURS.items(), -len(LAYER_COLOURS)):
-        ImageDraw.Draw(panel).text((_WIDTH + 36 * place, _HEIGHT + 6), layer, colour, _font())
+def _legend(panel: Image.Image, layers: tuple[str, ...]) -> None:
+    left = _WIDTH
+    for layer in reversed(layers):
+        left -= max(36, round(_font().getlength(layer)) + 12)
+        ImageDraw.Draw(panel).text((left, _HEIGHT + 6), layer, colour_of(layer), _font())
 
 
 def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:

@@ -1,6 +1,7 @@
 """The lines and subfields of one image as a RoiSet.zip, which ImageJ's ROI Manager opens."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.sections.results import Localization
-from swarmseg.study.colours import LAYER_COLOURS, SUBFIELD_COLOURS
+from swarmseg.study.colours import colour_of
 
 ROI_SET_SUFFIX = ".RoiSet.zip"
 
@@ -42,7 +43,8 @@ def _rois(localization: Localization) -> Iterator[ImagejRoi]:
     uses: Counter[str] = Counter()
 
     def unique(*words: str | None) -> str:
-        name = " ".join(filter(None, words))
+        # It becomes the name of a file in the archive.
+        name = re.sub(r'[\\/:*?"<>|]', "_", " ".join(filter(None, words)))
         uses[name] += 1
         return name if uses[name] == 1 else f"{name} {uses[name]}"
 
@@ -51,11 +53,11 @@ def _rois(localization: Localization) -> Iterator[ImagejRoi]:
         for line in fit.lines:
             name = unique(prefix, line.layer, line.side, line.part)
             # ImageJ counts a line's coordinates from the centre of the first pixel.
-            yield _roi(name, ROI_TYPE.POLYLINE, line.points - 0.5, LAYER_COLOURS[line.layer])
+            yield _roi(name, ROI_TYPE.POLYLINE, line.points - 0.5, colour_of(line.layer))
         for each in fit.subfields:
             name = unique(prefix, each.name, each.side, each.part, each.blade)
             # It counts an area's from the corner, as we do, and closes the outline itself.
-            yield _roi(name, ROI_TYPE.POLYGON, each.outline[:-1], SUBFIELD_COLOURS[each.name])
+            yield _roi(name, ROI_TYPE.POLYGON, each.outline[:-1], colour_of(each.name))
 
 
 def _roi(name: str, kind: ROI_TYPE, points: Array, colour: str) -> ImagejRoi:

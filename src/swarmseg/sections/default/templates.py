@@ -90,16 +90,20 @@ class Template:
         return folds
 
     @cached_property
-    def modes(self) -> Array:
-        """The likeliest smooth displacements along either axis, in µm. Shape (MODES, n)."""
+    def covariance(self) -> Array:
+        """Of the points' displacements along either axis. Shape (n, n)."""
         apart = np.linalg.norm(self.points[:, None] - self.points, axis=-1)
         order = np.arange(len(apart))
         along = STEP_UM * (order[:, None] - order)
         same_curve = self.curve_of[:, None] == self.curve_of
-        covariance = _gaussian(apart, *_WARP) + same_curve * _gaussian(along, *_BEND)
+        return _gaussian(apart, *_WARP) + same_curve * _gaussian(along, *_BEND)
+
+    @cached_property
+    def modes(self) -> Array:
+        """The likeliest smooth displacements along either axis, in µm. Shape (MODES, n)."""
         # The pose moves the template as a whole; the modes need not.
-        centring = np.eye(len(apart)) - 1 / len(apart)
-        variances, shapes = np.linalg.eigh(centring @ covariance @ centring)
+        centring = np.eye(len(self.points)) - 1 / len(self.points)
+        variances, shapes = np.linalg.eigh(centring @ self.covariance @ centring)
         modes = (shapes * np.sqrt(variances.clip(min=0))).T[::-1][:MODES]
         # An eigenvector's sign is arbitrary, and the result must not depend on the LAPACK build.
         modes = modes * np.where(modes[:, :1] < 0, -1, 1)

@@ -8,10 +8,11 @@ import numba
 import numpy as np
 from scipy.ndimage import correlate
 
+from swarmseg.atlas.chains import to_cartesian, to_chain, to_points
 from swarmseg.geometry import Array
 from swarmseg.optimize.search import Problem
 from swarmseg.sections.published.parameters import PublishedParameters
-from swarmseg.sections.published.templates import Template, to_cartesian, to_chain, to_points
+from swarmseg.sections.published.templates import Template
 
 INTERMEDIATE_POINTS = 20
 """p."""
@@ -81,7 +82,7 @@ class Energy:
             np.ascontiguousarray(template.model, float),
             weights.length_stiffness,
             weights.angle_stiffness,
-            weights.sp_contraction if template.layer == "SP" else weights.sg_contraction,
+            {"SP": weights.sp_contraction, "SG": weights.sg_contraction}.get(template.layer, 0.0),
         )
 
 

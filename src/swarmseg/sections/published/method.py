@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from swarmseg.atlas.chains import to_points
 from swarmseg.atlas.plates import Atlas, Plate
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array, Box, affine, scale_of, transform
@@ -19,7 +20,7 @@ from swarmseg.sections.published.confidence import confidence_in, status_of
 from swarmseg.sections.published.contrast import binarized
 from swarmseg.sections.published.energy import Energy
 from swarmseg.sections.published.parameters import PublishedParameters
-from swarmseg.sections.published.templates import GRID_UM, atlas_template, to_points
+from swarmseg.sections.published.templates import GRID_UM, Template, atlas_template
 from swarmseg.sections.ranking import select
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.roi import read_tissue, resampled
@@ -47,10 +48,23 @@ class Candidate:
         roi = plate.roi
         if not roi:
             raise InputError(f"plate {plate.number} has no hippocampus")
+        templates = [atlas_template(curve, roi) for curve in plate.main_curves]
+        return cls.within(roi, plate, templates, stain, aligned, weights)
+
+    @classmethod
+    def within(
+        cls,
+        roi: Box,
+        plate: Plate,
+        templates: Sequence[Template],
+        stain: Patch,
+        aligned: Array,
+        weights: PublishedParameters,
+    ) -> Self:
+        """The same for ready templates, whose chains start at the corner of `roi`."""
         to_section = aligned @ affine(np.eye(2) * GRID_UM, target=roi[:2])
         shape = round(roi.height / GRID_UM), round(roi.width / GRID_UM)
         image = binarized(resampled(stain, to_section, shape))
-        templates = [atlas_template(curve, roi) for curve in plate.main_curves]
         return cls(plate, tuple(Energy(each, image, weights) for each in templates), to_section)
 
     def fitness(self, chains: Sequence[Array]) -> float:
@@ -111,7 +125,7 @@ def fit(
 
     fitted, share = [], 0.5 / len(candidates)
     for index, candidate in enumerate(candidates):
-        flying = _fly(candidate, parameters.published, rng)
+        flying = fly(candidate, parameters.published, rng)
         start = 0.5 + index * share
         fitted.append((candidate, (yield from within(start, start + share, flying))))
     best, chains = max(fitted, key=lambda pair: pair[0].fitness(pair[1]))
@@ -154,7 +168,7 @@ def shortlist(
     return [Candidate.of(plate, stain, maps[plate], parameters.published) for plate in plates]
 
 
-def _fly(
+def fly(
     candidate: Candidate, parameters: PublishedParameters, rng: np.random.Generator
 ) -> Job[list[Array]]:
     """Fit each layer with a swarm of its own, side by side, then search around each point."""

@@ -9,10 +9,18 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from swarmseg.atlas.chains import (
+    OUTER_GAP_UM,
+    landmarks,
+    outward,
+    to_cartesian,
+    to_chain,
+    to_points,
+    to_polar,
+)
 from swarmseg.atlas.plates import Curve
-from swarmseg.geometry import Array, Box, normals
+from swarmseg.geometry import Array, Box
 
 GRID_UM = 10.0
 """The side of a pixel of the fitting grid, in the atlas's µm."""
@@ -21,7 +29,6 @@ POINTS = {"SP": 8, "SG": 7}
 _FIRST_POINT_LEEWAY_UM = 200.0
 _STRETCH = 0.3
 _TURN = np.radians(25)
-_OUTER_GAP_UM = 60.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,48 +74,5 @@ def atlas_template(curve: Curve, roi: Box) -> Template:
     leeway = chain * [_STRETCH, 0] + [0, _TURN]
     leeway[0] = _FIRST_POINT_LEEWAY_UM / GRID_UM / np.array([1, chain[0, 0]])
     copies = to_points(np.array([chain, chain - leeway, chain + leeway]))
-    across = normals(inner)
-    outward = across * np.sign((across * (inner - inner.mean(axis=0))).sum())
-    reach = (curve.half_widths[chosen, None] + _OUTER_GAP_UM) / GRID_UM
-    return Template.trained(curve.layer, curve.part, copies, outward * reach)
-
-
-def landmarks(line: Array, count: int) -> list[int]:
-    """Which `count` points of a line, its ends among them, give the chords that follow it best."""
-    size = len(line)
-    errors = np.full((size, size), np.inf)
-    for span in range(1, size):
-        arcs = sliding_window_view(line, span + 1, axis=0)
-        chords = np.linspace(arcs[..., 0], arcs[..., -1], span + 1, axis=-1)
-        np.fill_diagonal(errors[:, span:], ((arcs - chords) ** 2).sum(axis=(1, 2)))
-    totals, previous = errors[0], []
-    for _ in range(count - 2):
-        extended = totals[:, None] + errors
-        previous.append(extended.argmin(axis=0))
-        totals = extended.min(axis=0)
-    chosen = [size - 1]
-    for links in reversed(previous):
-        chosen.append(int(links[chosen[-1]]))
-    return [0, *reversed(chosen)]
-
-
-def to_points(chains: Array) -> Array:
-    """The (x, y) of each point of chains (..., n, 2)."""
-    return to_cartesian(chains).cumsum(axis=-2)
-
-
-def to_chain(points: Array, near: Array | None = None) -> Array:
-    """The inverse of `to_points`. Angles lie within half a turn of those of the chain `near`."""
-    chains = to_polar(np.diff(points, axis=-2, prepend=0))
-    if near is not None:
-        chains[..., 1] -= 2 * np.pi * np.round((chains - near)[..., 1] / (2 * np.pi))
-    return chains
-
-
-def to_cartesian(polar: Array) -> Array:
-    return polar[..., :1] * np.stack([np.cos(polar[..., 1]), np.sin(polar[..., 1])], axis=-1)
-
-
-def to_polar(shifts: Array) -> Array:
-    x, y = np.moveaxis(shifts, -1, 0)
-    return np.stack([np.hypot(x, y), np.arctan2(y, x)], axis=-1)
+    reach = (curve.half_widths[chosen, None] + OUTER_GAP_UM) / GRID_UM
+    return Template.trained(curve.layer, curve.part, copies, outward(inner) * reach)

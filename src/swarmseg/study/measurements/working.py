@@ -55,7 +55,8 @@ def section_job(
         image, replace(localization, parameters=given), order.parameters, entry.section, order.edits
     )
     (fit,) = fits
-    plate = load_atlas(fit.plane or "sagittal").plate(fit.plate) if fit.plate else None
+    number = None if localization.atlas else fit.plate
+    plate = load_atlas(fit.plane or "sagittal").plate(number) if number else None
     stored = stored_form(measurement, _gene(source.path), plate.position_mm if plate else None)
     subfields = tuple(subfield for band in measurement.bands for subfield in band.subfields())
     return measurement, Outcome(stored, subfields)

@@ -1,0 +1,1 @@
+"""Fit an atlas that a user has trained, by either method."""
