@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from swarmseg.atlas.packaged import load_atlas
 from swarmseg.errors import InputError
@@ -17,7 +18,7 @@ from swarmseg.sections.measuring.profiles import profile_of
 from swarmseg.sections.measuring.regions import Gauge, Piece, Place, region_offsets
 from swarmseg.sections.measuring.results import Measurement, Reading
 from swarmseg.sections.measuring.signal import Signal
-from swarmseg.sections.measuring.tears import find_tears
+from swarmseg.sections.measuring.tears import find_tears, outlines_of
 from swarmseg.sections.polygons import pixels_in
 from swarmseg.sections.results import Localization
 from swarmseg.sections.stain import stain_channels
@@ -71,6 +72,13 @@ def measure_section_job(
     nothing = Measurement((), (), (), "", (), (), pixel_size)
     if not fit.lines:
         return nothing
+    if own := localization.atlas:
+        if set(own.layers) != {"SP", "SG"}:
+            raise InputError(
+                f"its lines are {', '.join(own.layers)} of the atlas {own.name}, "
+                "and only the hippocampus's SP and SG can be measured"
+            )
+        fit = replace(fit, plate=None)  # Its number is not one of Allen's.
     yield Progress("Reading", 0.0)
     atlas, section = load_atlas(fit.plane or "sagittal"), section.finest()
     um_per_px = atlas_pixel_size(fit, atlas)
@@ -79,20 +87,24 @@ def measure_section_job(
     overview = surroundings(section, fit, um_per_px)
     stain = overview.pixels[..., stain_channels(section, given.channel)].mean(axis=-1)
 
-    def outline_without(rings: tuple[Array, ...]) -> tuple[tuple[Band, ...], bool]:
-        stain[pixels_in(rings, overview.box, stain.shape)] = np.nan
+    def outline_without(hidden: Array) -> tuple[tuple[Band, ...], bool]:
+        stain[hidden] = np.nan
         return outline(Patch(stain, overview.box), section.box, fit, atlas, um_per_px)
 
     yield Progress("Outlining the layers", 0.4)
-    bands, layers_are_dark = outline_without(edits.exclusions)
+    bands, layers_are_dark = outline_without(pixels_in(edits.exclusions, overview.box, stain.shape))
     if not bands:
         return nothing
     signal = Signal.of(section, overview.pixels, layers_are_dark, parameters)
     gauge = Gauge(section, signal, parameters.scales, um_per_px, pixel_size, [edits.exclusions])
-    if tears := _tears(overview, bands, gauge) if parameters.exclude_tears else ():
+    tears: tuple[Array, ...] = ()
+    if parameters.exclude_tears and (is_bare := _bare(overview, bands, gauge)) is not None:
         yield Progress("Outlining the layers", 0.45)
+        bands, _ = outline_without(is_bare)
+        # Bare slide that lies in no region, as around the section, is no tear and takes nothing.
+        is_measured = ndimage.maximum_filter(_regions(overview, bands, gauge).any(axis=0), 3)
+        tears = outlines_of(Patch(is_bare & is_measured, overview.box))
         gauge = replace(gauge, exclusions=[edits.exclusions, tears])
-        bands, _ = outline_without(tears)
     bands = tuple(
         band.with_borders(edits.borders[index]) if index in edits.borders else band
         for index, band in enumerate(bands)
@@ -105,20 +117,26 @@ def measure_section_job(
     return Measurement(bands, profiles, channels, signal.unit, readings, tears, pixel_size)
 
 
-def _tears(overview: Patch, bands: tuple[Band, ...], gauge: Gauge) -> tuple[Array, ...]:
-    """Tissue is wherever any channel shows it, whichever are measured."""
+def _bare(overview: Patch, bands: tuple[Band, ...], gauge: Gauge) -> Array | None:
+    """Where the slide shows, unless that is in no region. Any channel's signal counts as tissue."""
     everything = replace(gauge.signal, channels={"": list(range(overview.pixels.shape[-1]))})
     (plane,) = everything.planes(overview.pixels)
-    regions = np.zeros((3, *plane.shape), bool)
+    layers, inner, outer = _regions(overview, bands, gauge)
+    is_bare = find_tears(
+        Patch(plane, overview.box), layers, inner | outer, gauge.um_per_px, everything.is_density
+    )
+    return is_bare if is_bare[layers | inner | outer].any() else None
+
+
+def _regions(overview: Patch, bands: tuple[Band, ...], gauge: Gauge) -> Array:
+    """The masks of the layers, and of the neuropil on their inner and on their outer side."""
+    regions = np.zeros((3, *overview.pixels.shape[:2]), bool)
     for band in bands:
         for mask, offsets in zip(
             regions, region_offsets(band, gauge.scales, gauge.um_per_px), strict=True
         ):
-            mask |= pixels_in([band.ring(offsets, slice(None))], overview.box, plane.shape)
-    layers, neuropil = regions[0], regions[1] | regions[2]
-    return find_tears(
-        Patch(plane, overview.box), layers, neuropil, gauge.um_per_px, everything.is_density
-    )
+            mask |= pixels_in([band.ring(offsets, slice(None))], overview.box, mask.shape)
+    return regions
 
 
 def _read_subfields(

@@ -15,10 +15,12 @@ from swarmseg.sections.measuring.results import Reading, Region, Sizes
 from swarmseg.sections.measuring.signal import Signal
 from swarmseg.sections.polygons import area_of, pixels_in
 from swarmseg.sections.subfields.bands import Band
+from swarmseg.sections.subfields.outlining import sample
 
 REGIONS: tuple[Region, ...] = "layer", "inner neuropil", "outer neuropil"
 
 _AT_THE_FRAME_UM = 20.0
+_ACROSS = np.linspace(0.02, 0.98, 9)[:, None, None]
 
 
 def region_offsets(band: Band, scales: ScaleParameters, um_per_px: float) -> list[Array]:
@@ -46,6 +48,9 @@ class Piece:
     excluded: int
     area: float
     length: float
+    intact_area: float
+    intact_length: float
+    """Where nothing is excluded or outside the image, from one boundary to the other."""
     unseen_length: float
     is_cut: bool
     textures: list[tuple[Array, Array]]
@@ -89,12 +94,15 @@ class Gauge:
             kept = inside & ~is_excluded
             # Pixels that straddle the region's boundary would pass for texture.
             whole = _resized(kept, planes[0].shape) > 0.95 if planes else kept
+            intact = _intact_areas(ring, Patch(is_excluded.view(np.uint8), patch.box))
             pieces.append(
                 Piece(
                     patch.pixels[kept],
                     int(np.count_nonzero(inside) - np.count_nonzero(kept)),
                     area_of(np.clip(ring, self.section.box[:2], self.section.box[2:])),
                     length,
+                    abs(float(intact.sum())),
+                    band.step * len(intact),
                     length * (1 - float(band.is_seen[points].mean())),
                     not interior.contains(ring).all(),
                     [(plane, whole) for plane in planes],
@@ -129,7 +137,9 @@ class Gauge:
         whole, length = sum(p.area for p in pieces), sum(p.length for p in pieces)
         excluded = sum(piece.excluded for piece in pieces)
         excluded_share = excluded / max(1, excluded + sum(len(piece.pixels) for piece in pieces))
-        area, thickness, side = whole * (1 - excluded_share), whole / length, self.pixel_size
+        area, side = whole * (1 - excluded_share), self.pixel_size
+        intact = sum(piece.intact_length for piece in pieces)
+        thickness = sum(piece.intact_area for piece in pieces) / intact if intact else np.nan
         return Sizes(
             area,
             length,
@@ -148,6 +158,14 @@ class Gauge:
             return None
         shape = tuple(max(1, round(side * zoom)) for side in patch.pixels.shape[:2])
         return np.dstack([_resized(plane, shape) for plane in np.moveaxis(patch.pixels, -1, 0)])
+
+
+def _intact_areas(ring: Array, excluded: Patch) -> Array:
+    """The signed area of each step along a band's ring that counts over its whole width."""
+    one, other = ring[: len(ring) // 2], ring[-2 : len(ring) // 2 - 1 : -1]
+    is_intact = (sample(excluded, one + _ACROSS * (other - one)) == 0).all(axis=0)
+    (x0, y0), (x1, y1) = (other[1:] - one[:-1]).T, (one[1:] - other[:-1]).T
+    return np.asarray((x0 * y1 - x1 * y0)[is_intact[:-1] & is_intact[1:]] / 2)
 
 
 def _resized(plane: Array, shape: tuple[int, ...]) -> Array:

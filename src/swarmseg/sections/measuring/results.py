@@ -14,6 +14,7 @@ class Sizes(NamedTuple):
     """Without what is excluded."""
     length_px: float
     thickness_px: float
+    """Of the stretches of which nothing is excluded. NaN if there are none."""
     area_um2: float | None
     length_um: float | None
     thickness_um: float | None

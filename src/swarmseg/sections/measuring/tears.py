@@ -16,14 +16,14 @@ _LEAST_DENSITY, _LEAST_SHARE = 0.02, 0.4
 
 def find_tears(
     signal: Patch, layers: Array, neuropil: Array, um_per_px: float, is_density: bool
-) -> tuple[Array, ...]:
-    """The outlines of patches that have clearly less signal than both layers and neuropil.
+) -> Array:
+    """The mask of the patches that have clearly less signal than both layers and neuropil.
 
     `layers` and `neuropil` are masks on the patch. Where the neuropil is as bare as the slide, as
     with a nuclear stain, no tear can be told from it.
     """
     if not (layers.any() and neuropil.any()):
-        return ()
+        return np.zeros_like(layers)
     pixel_um = um_per_px * signal.box.width / signal.pixels.shape[1]
     smooth = ndimage.gaussian_filter(signal.pixels, _BLUR_UM / pixel_um)
     level, spread = spread_of(smooth[neuropil])
@@ -32,8 +32,7 @@ def find_tears(
     side = max(3, 2 * round(_NARROWEST_UM / pixel_um / 2) + 1)
     is_bare = ndimage.minimum_filter(smooth < level - drop, side)
     # A little more than the erosion is given back, for the tear's blurred edge.
-    is_bare = ndimage.maximum_filter(is_bare, side + 2 * round(_BLUR_UM / pixel_um))
-    return outlines_of(Patch(is_bare, signal.box))
+    return np.asarray(ndimage.maximum_filter(is_bare, side + 2 * round(_BLUR_UM / pixel_um)))
 
 
 def outlines_of(mask: Patch) -> tuple[Array, ...]:

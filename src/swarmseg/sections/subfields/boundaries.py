@@ -25,13 +25,13 @@ def find_boundaries(picture: Array, reach: Array, half_widths: Array) -> tuple[A
 
     `picture` has shape (offsets, n), with the layer bright and NaN where it is unknown. A boundary
     lies where the stain has fallen halfway from the layer's level to that of the neuropil on
-    its own side.
+    its own side. Where the layer is hidden, its boundaries run on from both ends of the gap.
     """
     offsets = OFFSETS[:, None]
     is_known = ~np.isnan(picture) & (offsets >= reach[0]) & (offsets <= reach[1])
     if not is_known.any():
         return np.array([-half_widths, half_widths]), np.zeros(len(half_widths), bool)
-    picture = np.where(is_known, picture, 0)
+    is_hidden, picture = np.isnan(picture), np.where(is_known, picture, 0)
     edges = np.array([-half_widths, half_widths])
     for _ in range(2):  # The second time, the levels are read where the layer has proved to be.
         middle, half = edges.mean(axis=0), np.diff(edges, axis=0)[0] / 2
@@ -48,8 +48,17 @@ def find_boundaries(picture: Array, reach: Array, half_widths: Array) -> tuple[A
             for sign, side in zip((-1, 1), sides, strict=True)
         ]
         edges = np.where(is_seen, found, [-half_widths, half_widths])
+        is_gap = (is_hidden & (offsets >= edges[0]) & (offsets <= edges[1])).any(axis=0)
+        if not is_gap.all():
+            edges = np.array([_bridged(edge, is_gap) for edge in edges])
+            is_seen = _bridged(is_seen, is_gap) > 0.5
         edges = ndimage.gaussian_filter1d(edges, _EDGE_BLUR_UM / ALONG_UM / 2, mode="nearest")
     return edges, is_seen
+
+
+def _bridged(values: Array, is_gap: Array) -> Array:
+    places = np.arange(len(values))
+    return np.asarray(np.interp(places, places[~is_gap], values[~is_gap]))
 
 
 def _along(values: Array, blur: float) -> Array:

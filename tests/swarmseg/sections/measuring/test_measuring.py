@@ -12,6 +12,7 @@ from swarmseg.atlas.packaged import load_atlas
 from swarmseg.geometry import Box, affine, arc_lengths, resample_every, rotation, transform
 from swarmseg.sections.measuring.edits import Edits
 from swarmseg.sections.measuring.features import texture_of
+from swarmseg.sections.polygons import pixels_in
 from swarmseg.sections.results import CentreLine, Fit, Localization, Status
 
 THICKNESS = {"SP": 56, "SG": 72}
@@ -145,6 +146,42 @@ def test_what_is_torn_or_painted_out_does_not_count(drawn, how):
     assert reading.sizes.excluded_share == pytest.approx(lost, abs=0.03)
     assert reading.expression.mean_above_neuropil == pytest.approx(0.25, rel=0.05)
     assert reading.sizes.thickness_um == pytest.approx(56, rel=0.05)
+
+
+def test_a_painted_stretch_gets_its_neighbours_width_and_not_the_atlass(drawn):
+    whole = drawn.measure()
+    band = whole.bands[0]
+    points = list(band.stretches())[2].points
+    gap = slice(points.start + 20, points.start + 45)
+    edits = Edits(exclusions=(band.ring(band.edges * 2, gap),))
+    painted = drawn.measure(edits=edits)
+    widths = np.diff(painted.bands[0].edges, axis=0)[0, gap] * drawn.um
+    assert widths == pytest.approx(56, rel=0.08)
+    before, after = (by_subfield(each)["CA3sp"].sizes for each in (whole, painted))
+    assert after.thickness_um == pytest.approx(before.thickness_um, rel=0.02)
+    assert after.atlas_width_share == 0
+
+
+def test_a_subfield_that_is_painted_out_all_along_has_no_thickness(drawn):
+    band = drawn.measure().bands[0]
+    points = list(band.stretches())[1].points
+    ring = band.ring(band.edges * 2, slice(points.start - 2, points.stop + 2))
+    sizes = by_subfield(drawn.measure(edits=Edits(exclusions=(ring,))))["CA2sp"].sizes
+    assert (sizes.excluded_share, sizes.area_um2) == (1, 0)
+    assert np.isnan(sizes.thickness_um)
+
+
+@pytest.mark.parametrize(("beyond_um", "takes_neuropil"), [(60, True), (130, False)])
+def test_bare_slide_is_marked_only_where_it_takes_from_a_region(drawn, beyond_um, takes_neuropil):
+    edge = round(drawn.lines[0].points[:, 1].min() - beyond_um / drawn.um)
+    signal = drawn.signal.copy()
+    signal[:edge] = 0.01
+    measurement = drawn.measure(255 * 10**-signal)
+    marked = pixels_in(measurement.tears, Box(0, 0, *signal.shape[::-1]), signal.shape)
+    strip = by_subfield(measurement, "outer neuropil")["CA1sp"]
+    assert marked.any() == (strip.sizes.excluded_share > 0) == takes_neuropil
+    assert not marked[: round(drawn.lines[0].points[:, 1].min() - 120 / drawn.um)].any()
+    assert strip.expression.mean == pytest.approx(0.1, rel=0.05)
 
 
 def test_a_layer_that_the_frame_cuts_is_flagged(drawn):
