@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TypeVar
 
+import psutil
 from loky import cpu_count
 
 from swarmseg.batch.attempts import COMPILING, CRASH, Crew, Failure, Success, attempt
@@ -68,6 +69,11 @@ def map_job(
         return
     with closing(crew):
         yield from _share_out(crew, due, hand_over)
+
+
+def workers_for(bytes_each: float) -> int:
+    """One for each core, or as many as the free memory holds."""
+    return max(1, min(cpu_count(), int(psutil.virtual_memory().available // bytes_each)))
 
 
 def check_workers(workers: int | None, scheduler: str | None) -> None:

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from uuid import uuid4
 
 from swarmseg.errors import InputError
-from swarmseg.study.entries import Entry
 
 FORMAT_VERSION = 1
 
@@ -24,6 +23,19 @@ class Grade(StrEnum):
     PERFECT = "perfect"
     GOOD = "good"
     ERROR = "error"
+
+
+class Subject(Protocol):
+    """What can be judged: a section's `Entry`, or a finding in a scan."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def section(self) -> int: ...
+    @property
+    def result(self) -> str: ...
+    @property
+    def automatic(self) -> str: ...
 
 
 class Judgement(NamedTuple):
@@ -66,18 +78,18 @@ class Gradebook:
         for of_section in list(self._latest.values()):
             yield from (each for each in list(of_section.values()) if each.grade or each.note)
 
-    def of(self, entry: Entry, *, automatic: bool = False) -> list[Judgement]:
+    def of(self, entry: Subject, *, automatic: bool = False) -> list[Judgement]:
         """The judgements on a section's present lines, or on its automatic ones."""
         result = entry.automatic if automatic else entry.result
         said = list(self._latest.get((entry.name, entry.section), {}).values())
         return [each for each in said if each.result == result and (each.grade or each.note)]
 
-    def by(self, grader: str, entry: Entry) -> Judgement | None:
+    def by(self, grader: str, entry: Subject) -> Judgement | None:
         return self._latest.get((entry.name, entry.section), {}).get(
             (entry.result, person_key(grader))
         )
 
-    def add(self, entry: Entry, grader: str, grade: Grade | None, note: str = "") -> Judgement:
+    def add(self, entry: Subject, grader: str, grade: Grade | None, note: str = "") -> Judgement:
         """It is on disk when this returns. `Study.grade` also keeps the lines that were judged."""
         grader = checked_name(grader)
         earlier = self.by(grader, entry)

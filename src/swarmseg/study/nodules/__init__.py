@@ -1,0 +1,1 @@
+"""Lung nodules on disk: results, reviews, scores and training."""

@@ -1,0 +1,1 @@
+"""Results folders of 3D scans, for `nodules` and `tissues`."""
