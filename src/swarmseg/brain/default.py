@@ -3,20 +3,32 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import ndimage
 
-from swarmseg.brain.cores import colonize, core_terrain, place_anthills
+from swarmseg.brain.cores import colonize, core_deposit, core_terrain, nests_near, place_anthills
 from swarmseg.brain.denoising import denoised
 from swarmseg.brain.grids import resized
 from swarmseg.brain.histogram import Histogram
-from swarmseg.brain.parameters import TISSUES, TissueParameters
+from swarmseg.brain.levels import Levels
+from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES, TissueParameters
 from swarmseg.brain.results import Estimate
 from swarmseg.brain.scan import Brain
 from swarmseg.brain.survey import Survey
-from swarmseg.brain.unmixing import unmixed
+from swarmseg.brain.unmixing import expected_fractions, spread_out
+from swarmseg.colony.bias import fit_bias
 from swarmseg.colony.noise import noise_of
-from swarmseg.colony.rules import gaussian
+from swarmseg.colony.presets.tissue.cells import roughness_of
+from swarmseg.colony.terrain import BREAK_EVEN, CEILING
+from swarmseg.errors import InputError
+from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel
-from swarmseg.jobs import Job, within
+from swarmseg.jobs import Job, Progress, within
+
+_STRENGTH = 0.45
+"""Of the denoising, in standard deviations of the noise."""
+_SAMPLE = 100_000
+_LEAST_CORE = 20
+"""Fewer voxels say less about a tissue than the survey did."""
 
 
 def estimate(
@@ -26,20 +38,65 @@ def estimate(
     parameters: TissueParameters,
     rng: np.random.Generator,
 ) -> Job[Estimate]:
-    values = brain.values / resized(survey.field, brain.window.shape)
-    noise = noise_of(np.where(brain.usable, values, np.nan))
-    strength = 0.5 * noise * parameters.smoothing
-    smooth = yield from within(0, 0.25, denoised(values, brain.usable, brain.sides, strength))
-    anthills, pheromone, gaussians = {}, {}, {}
-    levels = survey.levels.copy()
-    for index, tissue in enumerate(TISSUES):
-        deposit = gaussian(smooth, levels[index], (levels[2] - levels[1]) / 4) * brain.usable
+    values, first = brain.values, survey.plain_levels
+    if parameters.correct_bias:
+        values, first = values / resized(survey.field, values.shape), survey.levels
+    strength = _STRENGTH * parameters.smoothing * _noise(values, brain.usable, first)
+    smooth = yield from within(0, 0.2, denoised(values, brain.usable, brain.sides, strength))
+    roughness = roughness_of(smooth)
+
+    anthills, pheromone, cores = {}, {}, {}
+    for label, tissue in enumerate(TISSUES, 1):
+        deposit = core_deposit(smooth, roughness, brain.usable, first.band(tissue))
         anthills[tissue] = given.get(tissue) or place_anthills(brain, deposit)
-        growing = colonize(brain, tissue, core_terrain(brain, deposit), anthills[tissue], rng)
-        pheromone[tissue] = yield from within((index + 1) / 4, (index + 2) / 4, growing)
-        core = pheromone[tissue] > 200
-        levels[index] = np.median(smooth[core])
-        gaussians[tissue] = levels[index] + brain.black, values[core].std()
+        nests = nests_near(anthills[tissue], brain, deposit)
+        growing = colonize(brain, tissue, core_terrain(brain, deposit), nests, rng)
+        pheromone[tissue] = yield from within(0.2 * label, 0.2 * label + 0.2, growing)
+        core = np.flatnonzero(pheromone[tissue] >= BREAK_EVEN * CEILING)
+        if len(core) >= _LEAST_CORE:
+            cores[tissue] = core
+        elif tissue in given:
+            name = TISSUE_NAMES[tissue]
+            raise InputError(f"the ants found no pure {name}: move its anthills deeper into it")
+
+    yield Progress("Correcting the bias", 0.8)
+    solid = [cores[tissue] for tissue in ("gm", "wm") if tissue in cores]
+    if parameters.correct_bias:
+        field = _remaining_bias(smooth, solid)
+        values, smooth = values / field, smooth / field
+    if not first.has_pure_csf and "csf" not in given:
+        cores.pop("csf", None)
+    levels = first._replace(**{name: _peak(smooth, core)[0] for name, core in cores.items()}).array
+
+    yield Progress("Unmixing", 0.9)
+    healthy = brain.mask & ~brain.lesions
+    deviation = min((_peak(smooth, core)[1] for core in solid), default=0)
+    fractions = expected_fractions(smooth[healthy], levels, deviation)
+    gaussians = {
+        tissue: (level + brain.black, _peak(values, cores[tissue])[1] if tissue in cores else 0)
+        for tissue, level in zip(TISSUES, levels, strict=True)
+    }
     histogram = Histogram.of(values[brain.usable] + brain.black, gaussians)
-    fractions = unmixed(smooth, levels, brain.mask & ~brain.lesions)
-    return Estimate(fractions, pheromone, anthills, histogram)
+    return Estimate(spread_out(fractions, healthy), pheromone, anthills, histogram)
+
+
+def _noise(values: Array, usable: Array, levels: Levels) -> float:
+    """In white matter, and from every other voxel, because resampling makes neighbours alike."""
+    sparse = (values * usable)[::2, ::2, ::2]
+    is_white = ndimage.uniform_filter(sparse, 3) > (levels.gm + 3 * levels.wm) / 4
+    return noise_of(np.where(is_white, sparse, np.nan))
+
+
+def _peak(values: Array, core: Array) -> tuple[float, float]:
+    """The median and the standard deviation of the values at these flat indices."""
+    sample = values.take(core[:: len(core) // _SAMPLE + 1])
+    return float(np.median(sample)), float(sample.std())
+
+
+def _remaining_bias(values: Array, cores: list[Array]) -> Array:
+    """The field that makes each core as even as can be."""
+    gains, weights = np.ones_like(values), np.zeros_like(values)
+    for core in cores:
+        gains.put(core, values.take(core) / _peak(values, core)[0])
+        weights.put(core, 1)
+    return fit_bias(gains, weights)

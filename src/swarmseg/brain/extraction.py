@@ -15,6 +15,7 @@ from swarmseg.brain.grids import (
     largest_piece,
     resized,
 )
+from swarmseg.brain.pairs import field_from_pairs
 from swarmseg.colony.bias import fit_bias
 from swarmseg.colony.presets.tissue.cells import joined, roughness_of
 from swarmseg.colony.presets.tissue.levels import purity
@@ -26,16 +27,22 @@ from swarmseg.jobs import Job, Progress
 _STAGE = "Finding the brain"
 _SIDE = 2.0
 """Of the working grid. All lengths here are in mm."""
-_CRANIUM = 65
-"""White matter is first sought so far from the head's middle, which leaves out the neck."""
+_CRANIUM, _WIDEST_CORE = 65, 88
+"""How far from the middle white matter is sought, and followed. That leaves out the neck."""
 _DEGREES = (1, 1, 2, 2, 2, 3, 3)
 _TOLERANCE = 0.08
-_DARKEST, _GREY, _FAT = 0.48, 0.75, 1.35
-"""As shares of white matter's intensity: the pial surface, the cortex, and what no brain has."""
-_NEAR, _FAR = 10, 36
-"""From the white matter's core: most of a brain is nearer than the first, and none is farther."""
-_BARE_SHARE = 0.62
-_BRIDGE, _SULCI, _CSF_RIM = 4.1, 10, 2.1
+_FAT = 1.35
+"""Over white matter's intensity."""
+_PIA, _BONE = 0.74, 0.3
+"""Over grey matter's intensity."""
+_SCALP = 13
+"""A skin that comes nearer than this to the white matter is that of a bare brain."""
+_CORTEX, _NEAR, _FAR = 6, 10, 40
+"""From the white matter's core: the cortex, the nearest scalp, and the farthest brain."""
+_BRIDGE, _SULCI, _CSF_RIM = 4.1, 10, 2.2
+"""The radii of what is cut off as nerves or dura, of what is closed, and the CSF that is added."""
+_LEAST_CORE, _LEAST_BRAIN = 0.07, 0.5
+"""The share of the brain that is core, and that of the cranium which is brain."""
 
 
 def find_brain(values: Array, has_value: Array, sides: Array) -> Job[tuple[Array, str]]:
@@ -44,16 +51,25 @@ def find_brain(values: Array, has_value: Array, sides: Array) -> Job[tuple[Array
     cells = resized(values, shape)
     head = _head(cells, steps)
     yield Progress(_STAGE, 0.2)
-    core, cells = _white_matter(cells, head, steps)
-    yield Progress(_STAGE, 0.5)
+    middle = _middle(head, steps)
+    cranium = head & _ball(shape, steps, middle, _CRANIUM)
+    if not cranium.any():
+        raise InputError(NO_BRAIN)
+    cells = _flattened(cells, head & _ball(shape, steps, middle, _WIDEST_CORE), steps)
+    yield Progress(_STAGE, 0.3)
+    core, cells = yield from _white_matter(cells, cranium, steps)
     from_core = distance_from(core, steps, _FAR)
-    if np.mean(from_core[head] < _NEAR) < _BARE_SHARE:
-        brain = yield from _within_skull(cells, head, from_core, steps)
-    elif np.count_nonzero(has_value) * sides.prod() < 1.3 * head.sum() * steps.prod():
+    skin = head & ~ndimage.binary_erosion(head, border_value=1)
+    if not skin.any():
+        raise InputError("the brain's surface is not in this image, so give a mask of the brain")
+    is_bare = np.quantile(from_core[skin], 0.25) < _SCALP
+    if is_bare and np.count_nonzero(has_value) * sides.prod() < 1.3 * head.sum() * steps.prod():
         near = resized(dilated(head, steps, 3 * _SIDE), values.shape) > 0.5
         return filled(has_value & near), "stripped"
-    else:
-        brain = head  # Bare, but amid noise.
+    yield Progress(_STAGE, 0.6)
+    brain = yield from _within_skull(cells, from_core, steps, is_bare)
+    if core[brain].mean() < _LEAST_CORE or brain[cranium].mean() < _LEAST_BRAIN:
+        raise InputError(NO_BRAIN)
     return resized(brain, values.shape) > 0.5, "extracted"
 
 
@@ -65,14 +81,26 @@ def _head(cells: Array, steps: Array) -> Array:
     return largest_piece(closed(cells > typical / 4, steps, _SULCI))
 
 
-def _white_matter(cells: Array, head: Array, steps: Array) -> tuple[Array, Array]:
-    """Its connected core, and the image over its local intensity."""
+def _middle(head: Array, steps: Array) -> Array:
+    """Of the largest ball that fits into the head, which no neck can hold."""
     depth = ndimage.distance_transform_edt(np.pad(head[::2, ::2, ::2], 1), 2 * steps)
-    middle = 2 * (np.argwhere(depth >= 0.9 * depth.max()).mean(axis=0) - 1)
-    offsets = zip(np.indices(cells.shape, sparse=True), middle, steps, strict=True)
-    cranium = head & (sum(((at - mid) * step) ** 2 for at, mid, step in offsets) < _CRANIUM**2)
-    if not cranium.any():
-        raise InputError(NO_BRAIN)
+    return 2 * (np.argwhere(depth >= 0.9 * depth.max()).mean(axis=0) - 1)
+
+
+def _ball(shape: Array, steps: Array, middle: Array, radius: float) -> Array:
+    axes = zip(np.indices(tuple(shape), sparse=True), middle, steps, strict=True)
+    return np.less(sum(((place - own) * step) ** 2 for place, own, step in axes), radius**2)
+
+
+def _flattened(cells: Array, region: Array, steps: Array) -> Array:
+    """With most of the bias removed, so that the core can reach a dim cerebellum."""
+    roughness = roughness_of(cells) / np.square(cells).clip(min=1e-6 * cells.max() ** 2)
+    field = field_from_pairs(cells, purity(roughness, roughness[region]) * region, steps)
+    return cells / field.clip(*np.quantile(field[region], [0.002, 0.998]).tolist())
+
+
+def _white_matter(cells: Array, cranium: Array, steps: Array) -> Job[tuple[Array, Array]]:
+    """Its connected core, and the image over its local intensity."""
     roughness = roughness_of(cells)
     pure = purity(roughness, roughness[cranium])
     # Ventricles and muscle are even too, but darker. Fat is brighter, but thin.
@@ -81,32 +109,35 @@ def _white_matter(cells: Array, head: Array, steps: Array) -> tuple[Array, Array
     deepest = likeness >= 0.8 * likeness.max()
     if not (level := np.median(cells[deepest])) > 0:
         raise InputError(NO_BRAIN)
-    gains, field = cells / level, np.ones_like(cells)
-    for degree in _DEGREES:
-        is_like = (abs(gains - field) < _TOLERANCE * field) & (pure > 0.05)
-        core = joined(is_like, np.argwhere(deepest))
+    gains, field, core = cells / level, np.ones_like(cells), cranium
+    seeds, is_even = np.argwhere(deepest), pure > 0.05
+    for done, degree in enumerate(_DEGREES):
+        yield Progress(_STAGE, 0.3 + 0.3 * done / len(_DEGREES))
+        middle = np.mean(np.unravel_index(np.flatnonzero(core)[::5], core.shape), axis=1)
+        is_near = _ball(np.array(core.shape), steps, middle, _WIDEST_CORE)
+        core = joined((abs(gains - field) < _TOLERANCE * field) & is_even & is_near, seeds)
+        if not core.any():
+            raise InputError(NO_BRAIN)
         field = fit_bias(gains, pure * core, degree, 1e-3)
-    if not core.any():
-        raise InputError(NO_BRAIN)
     return core, gains / field
 
 
-def _within_skull(cells: Array, head: Array, from_core: Array, steps: Array) -> Job[Array]:
+def _within_skull(cells: Array, from_core: Array, steps: Array, is_bare: bool) -> Job[Array]:
     """White matter and scalp flood the head from bright to dark, and meet in the skull."""
-    skin = ~eroded(head, steps, 4)
-    is_fat = (cells > _FAT) & (from_core > _NEAR / 2)
-    outside = (from_core >= _FAR) | (skin & (from_core > _NEAR)) | is_fat
+    core = from_core == 0
+    grey = float(np.quantile(cells[from_core < _CORTEX], 0.25).clip(0.3, 1))
+    pia = grey * min(_PIA, grey**1.2)  # Where grey matter is dark, CSF is darker still.
+    outside = (from_core >= _FAR) | ((cells > _FAT) & (from_core > _NEAR / 2))
+    if not is_bare:
+        outside |= ~eroded(_head(cells, steps), steps, 2 * _SIDE) & (from_core > _NEAR)
     # Blurring lowers thin bridges, such as nerves and veins.
-    heights = ndimage.gaussian_filter(cells.clip(0, _GREY), 1.5 / steps)
-    is_tissue = cells > _DARKEST
-    box = Window.of(from_core < _FAR).slices
-    markers = np.where(from_core == 0, 1, 2 * outside)[box]
-    yield Progress(_STAGE, 0.6)
-    basin = np.zeros_like(head)
-    basin[box] = watershed(-heights[box], markers, mask=is_tissue[box]) == 1
-    yield Progress(_STAGE, 0.8)
-    solid = largest_piece(eroded(closed(basin, steps, _SIDE + 0.1), steps, _BRIDGE))
-    if not solid.any():
-        raise InputError(NO_BRAIN)
-    brain = basin & dilated(solid, steps, _BRIDGE + _SIDE)
-    return dilated(closed(brain, steps, _SULCI), steps, _CSF_RIM)
+    heights = ndimage.gaussian_filter(cells.clip(0, grey), 1.5 / steps)
+    box, basin = Window.of(from_core < _FAR).slices, np.zeros_like(core)
+    markers = np.where(core, 1, 2 * outside)[box]
+    yield Progress(_STAGE, 0.7)
+    basin[box] = watershed(-heights[box], markers, mask=cells[box] > pia) == 1
+    yield Progress(_STAGE, 0.9)
+    solid = largest_piece(core | eroded(basin, steps, _BRIDGE))
+    brain = closed(basin & dilated(solid, steps, _BRIDGE + _SIDE), steps, _SULCI)
+    rim = dilated(brain, steps, _CSF_RIM) & (cells > _BONE * grey) & (cells < pia)
+    return filled(brain | rim)

@@ -11,11 +11,11 @@ from swarmseg.brain import default, published
 from swarmseg.brain.parameters import TissueParameters
 from swarmseg.brain.results import TissueFractions
 from swarmseg.brain.scan import brain_of, checked_anthills
-from swarmseg.brain.survey import Survey
+from swarmseg.brain.survey import survey_of
 from swarmseg.errors import InputError
 from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
-from swarmseg.jobs import Job, Progress, drain, within
+from swarmseg.jobs import Job, drain, within
 
 _METHODS = {"default": default.estimate, "published": published.estimate}
 
@@ -78,8 +78,7 @@ def tissue_fractions_job(
         raise InputError("the seed must not be negative")
     brain = yield from within(0, 0.25, brain_of(volume, mask, lesions))
     given = checked_anthills(anthills, brain)
-    yield Progress("Surveying the brain", 0.25)
-    survey = Survey.of(brain, parameters.correct_bias)
+    survey = yield from within(0.25, 0.4, survey_of(brain))
     job = _METHODS[parameters.method](brain, survey, given, parameters, np.random.default_rng(seed))
     estimate = yield from within(0.4, 1, job)
     return TissueFractions(

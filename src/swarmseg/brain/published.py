@@ -1,9 +1,12 @@
 """Section 4.3 of Fiorina et al. 2011: the share of white matter, from one colony's pheromone."""
 
-from collections.abc import Mapping
-from importlib.resources import files
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from swarmseg.brain.cores import colonize, place_anthills
 from swarmseg.brain.histogram import Histogram
@@ -11,14 +14,20 @@ from swarmseg.brain.parameters import TissueParameters
 from swarmseg.brain.results import Estimate
 from swarmseg.brain.scan import Brain
 from swarmseg.brain.survey import Survey
-from swarmseg.brain.unmixing import unmixed
+from swarmseg.brain.unmixing import linear_fractions, spread_out
+from swarmseg.colony.parameters import GrowParameters
+from swarmseg.colony.peaks import peak_at
 from swarmseg.colony.presets import published
-from swarmseg.colony.rules import gaussian, ramp
+from swarmseg.colony.rules import gaussian
+from swarmseg.colony.site import Site
 from swarmseg.colony.terrain import CEILING
-from swarmseg.images.window import Voxel
-from swarmseg.jobs import Job
+from swarmseg.geometry import Array
+from swarmseg.images.volume import Volume
+from swarmseg.images.window import Voxel, Window, as_voxel
+from swarmseg.jobs import Job, within
 
-COEFFICIENTS = files("swarmseg.brain") / "hyperbolas.json"
+HYPERBOLAS = Path(__file__).with_name("hyperbolas.json")
+"""The coefficients for each rule, which scripts/fit_hyperbolas.py writes."""
 
 
 def estimate(
@@ -28,23 +37,51 @@ def estimate(
     parameters: TissueParameters,
     rng: np.random.Generator,
 ) -> Job[Estimate]:
-    values, (_, gm, wm) = brain.values, survey.levels
-    likeness = gaussian(values, wm, (wm - gm) / 4) * brain.usable
+    """The paper stops at white matter. The rest of a voxel is split by its intensity."""
+    values, levels = brain.values * brain.usable, survey.plain_levels
+    likeness = gaussian(values, levels.wm, (levels.wm - levels.gm) / 4) * brain.usable
     anthills = given.get("wm") or place_anthills(brain, likeness)[:1]
-    mean, deviation = wm, (wm - gm) / 6
-    if parameters.rule == "gaussian":
-        deposit = gaussian(values, mean, deviation)
-    else:
-        deposit = ramp(values, values[brain.usable].min(), values[brain.usable].max())
-    terrain = published.published_terrain(
-        lambda window: deposit[window.within(brain.window)], parameters.rule, anthills[0]
-    )
-    pheromone = yield from colonize(brain, "wm", terrain, anthills, rng)
-    white = pheromone / CEILING
+    offset = brain.window.start
+    site = Site(Volume(values), as_voxel(np.subtract(anthills[0], offset)))
+    own = published.survey(site, GrowParameters(rule=parameters.rule))
+
+    def deposit(window: Window) -> Array:
+        return own.deposit(Window.between(*np.subtract([window.start, window.stop], offset)))
+
+    growing = colonize(brain, "wm", replace(own, deposit=deposit), anthills, rng)
+    pheromone = yield from within(0, 0.95, growing)
+
     healthy = brain.mask & ~brain.lesions
-    fractions = unmixed(np.minimum(values, float(gm)), survey.levels, healthy) * (1 - white)
+    white = white_share(pheromone[healthy], coefficients(parameters.rule))
+    fractions = linear_fractions(brain.values[healthy].clip(max=levels.gm), levels.array)
+    fractions *= 1 - white
     fractions[2] = white
-    histogram = Histogram.of(
-        values[brain.usable] + brain.black, {"wm": (mean + brain.black, deviation)}
-    )
-    return Estimate(fractions, {"wm": pheromone}, {"wm": anthills}, histogram)
+    mean, deviation = peak_at(site)
+    peaks = {"wm": (mean + brain.black, deviation)}
+    histogram = Histogram.of(values[brain.usable] + brain.black, peaks)
+    return Estimate(spread_out(fractions, healthy), {"wm": pheromone}, {"wm": anthills}, histogram)
+
+
+def coefficients(rule: str) -> list[float]:
+    return json.loads(HYPERBOLAS.read_text(encoding="utf-8"))[rule]
+
+
+def white_share(pheromone: Array, coefficients: Sequence[float]) -> Array:
+    """1 in saturated voxels, 0 where no ant has been, and the hyperbola's value in the others."""
+    shares = hyperbola(pheromone, coefficients).clip(0, 1) * (pheromone > 0)
+    return np.where(pheromone >= CEILING, 1, shares)
+
+
+def hyperbola(pheromone: Array, coefficients: Sequence[float]) -> Array:
+    """(a + b·s) / (1 + c·s), where s is the pheromone over its ceiling."""
+    (a, b, c), share = coefficients, pheromone / CEILING
+    return (a + b * share) / (1 + c * share)
+
+
+def fit_hyperbola(pheromone: Array, true_shares: Array) -> list[float]:
+    """By least squares, over the voxels that were visited but not saturated: figure 8."""
+    used = (pheromone > 0) & (pheromone < CEILING)
+    marks, shares = pheromone[used].astype(float), true_shares[used]
+    bounds = (-np.inf, -np.inf, -0.99), np.inf
+    fit = least_squares(lambda guess: hyperbola(marks, guess) - shares, (0, 1, 0), bounds=bounds)
+    return fit.x.tolist()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from swarmseg.brain.extraction import find_brain
 from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES
@@ -56,7 +57,7 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
 
     yield Progress("Reading the scan", 0)
     values = volume.read(volume.frame)
-    has_value = _has_value(values)
+    is_missing, has_value = ~np.isfinite(values), _has_value(values)
     black = _black(values[has_value])
     values -= black
     values[~has_value] = 0
@@ -74,6 +75,9 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
             f"only {count} voxels of the brain have a value and lie outside the lesion mask, "
             "which is too few to tell tissues apart"
         )
+    if (gaps := mask & is_missing[window.slices]).any():
+        nearest = ndimage.distance_transform_edt(~has_value, sides, False, return_indices=True)
+        values[gaps] = values[tuple(nearest[:, gaps])]
     return Brain(volume, window, sides, values, black, mask, origin, lesions, usable)
 
 
@@ -122,7 +126,9 @@ def _has_value(values: Array) -> Array:
     faces = np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)])
     levels, counts = np.unique(faces, return_counts=True)
     if counts.max() > len(faces) / 3:
-        has_value &= values != levels[counts.argmax()]
+        fill = levels[counts.argmax()]
+        if fill <= 0 or np.count_nonzero(values < fill) < 0.01 * np.count_nonzero(values > fill):
+            has_value &= values != fill
     return has_value
 
 

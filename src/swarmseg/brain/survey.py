@@ -1,76 +1,60 @@
 """A first estimate of the bias field and the tissues' intensities, on a coarse grid."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from swarmseg.brain.grids import coarse_grid, distance_from, resized
+from swarmseg.brain.contrast import check_contrast, check_levels
+from swarmseg.brain.grids import coarse_grid, resized
+from swarmseg.brain.levels import Levels
+from swarmseg.brain.pairs import field_from_pairs
 from swarmseg.brain.scan import Brain
 from swarmseg.colony.bias import fit_bias
 from swarmseg.colony.presets.tissue.cells import roughness_of
 from swarmseg.colony.presets.tissue.levels import purity
 from swarmseg.geometry import Array
+from swarmseg.jobs import Job, Progress
 
-_SIDE_MM, _DEEP_MM = 2.0, 15.0
-_ENVELOPE_DEGREES = (1, 1, 2, 2, 2)
-_DEGREES = (2, 2, 3, 3, 3, 3)
+_STAGE = "Surveying the brain"
+_SIDE_MM = 2.0
+_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    cells: Array
-    """The mean intensities, corrected for bias."""
-    inside: Array
-    depth: Array
-    """Below the brain's surface in mm, up to a limit."""
     field: Array
-    levels: Array
-    """Of CSF, grey and white matter."""
-
-    @classmethod
-    def of(cls, brain: Brain, correct_bias: bool) -> Self:
-        shape, steps = coarse_grid(brain.values.shape, brain.sides, _SIDE_MM)
-        share = resized(brain.usable, shape)
-        cells = resized(brain.values * brain.usable, shape) / share.clip(min=1e-6)
-        inside = share > 0.5
-        depth = distance_from(resized(brain.mask, shape) < 0.5, steps, _DEEP_MM)
-        roughness = roughness_of(cells)
-        pure = purity(roughness, roughness[inside]) * inside
-        field = _envelope(cells, inside) if correct_bias else np.ones_like(cells)
-        levels = _levels((cells / field)[inside], pure[inside])
-        for degree in _DEGREES if correct_bias else ():
-            corrected = cells / field
-            _, gm, wm = levels.tolist()
-            expected = np.where(corrected > (gm + wm) / 2, np.float32(wm), np.float32(gm))
-            weights = pure * (1 - ((corrected - expected) / (wm - gm) * 2) ** 2).clip(min=0) ** 2
-            field = fit_bias(cells / expected, weights, degree)
-            field /= field[inside].mean()
-            levels = _levels((cells / field)[inside], pure[inside])
-        return cls(cells / field, inside, depth, field, levels)
+    """The gain on the coarse grid. Its mean in the brain is 1."""
+    levels: Levels
+    """Of the image over `field`."""
+    plain_levels: Levels
+    """Of the image as it is."""
 
 
-def _envelope(cells: Array, inside: Array) -> Array:
-    """The field that bright voxels follow. It needs no tissue to be known."""
-    gains, field = cells / np.quantile(cells[inside], 0.8), np.ones_like(cells)
-    for degree in _ENVELOPE_DEGREES:
-        excess = gains - field
-        weights = np.where(excess > 0, np.float32(0.85), np.float32(0.15)) / (abs(excess) + 0.03)
-        field = fit_bias(gains, weights * inside, degree, 1e-3)
-    return field / field[inside].mean()
+def survey_of(brain: Brain) -> Job[Survey]:
+    """Raises an `InputError` unless the tissues are those of a T1-weighted brain."""
+    yield Progress(_STAGE, 0)
+    shape, steps = coarse_grid(brain.values.shape, brain.sides, _SIDE_MM)
+    share = resized(brain.usable, shape)
+    cells = resized(brain.values * brain.usable, shape) / share.clip(min=1e-6)
+    inside = share >= share.max() / 2
+    roughness = roughness_of(cells)
+    pure = purity(roughness, roughness[inside]) * inside
 
+    def levels_under(field: Array) -> Levels:
+        return check_levels(Levels.of(cells[inside] / field[inside], pure[inside]))
 
-def _levels(values: Array, weights: Array) -> Array:
-    """Each is the median of the even voxels that are nearer to it than to the others."""
-    order = np.argsort(values)
-    values, sums = values[order], np.cumsum(weights[order], dtype=float)
-
-    def median(low: float, high: float) -> float:
-        return float(np.interp(np.interp([low, high], values, sums).mean(), sums, values))
-
-    darkest, gm, wm = values[(np.array([0.005, 0.4, 0.9]) * len(values)).astype(int)].tolist()
-    for _ in range(8):
-        csf = median(-np.inf, darkest + (gm - darkest) / 3)
-        edge = (gm + wm) / 2
-        gm, wm = median(max(gm - (wm - gm) / 2, (csf + gm) / 2), edge), median(edge, np.inf)
-    return np.array([csf, gm, wm])
+    plain_levels = levels_under(np.ones_like(cells))
+    yield Progress(_STAGE, 0.3)
+    field = field_from_pairs(cells, pure, steps)
+    field /= field[inside].mean()
+    levels = levels_under(field)
+    for done in range(_ROUNDS):
+        yield Progress(_STAGE, 0.7 + 0.3 * done / _ROUNDS)
+        corrected, gm, wm = cells / field, np.float32(levels.gm), np.float32(levels.wm)
+        expected = np.where(corrected > (gm + wm) / 2, wm, gm)
+        likeness = (1 - np.square(2 * (corrected - expected) / (wm - gm))).clip(min=0) ** 2
+        field = fit_bias(cells / expected, pure * likeness)
+        field /= field[inside].mean()
+        levels = levels_under(field)
+    check_contrast(cells / field, inside, resized(brain.mask, shape) >= 0.5, steps, levels)
+    return Survey(field, levels, plain_levels)

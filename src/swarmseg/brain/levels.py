@@ -1,0 +1,57 @@
+"""The intensities of the three pure tissues, even where the histogram has no peak for one."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from swarmseg.geometry import Array
+
+_FIRST_SHARES = (0.005, 0.4, 0.9)
+"""The search starts from these quantiles."""
+_ROUNDS = 8
+_USUAL_CSF = 0.45
+"""Over grey matter, in T1. It stands in where a tight mask has left no pure CSF."""
+
+
+class Levels(NamedTuple):
+    csf: float
+    gm: float
+    wm: float
+    has_pure_csf: bool
+
+    @classmethod
+    def of(cls, values: Array, purity: Array) -> Self:
+        """Each is the median of the values that are nearer to it than to the others.
+
+        CSF and white matter are judged by their even voxels. Grey matter is not: the cortex is too
+        thin to be even, and the weights would draw its level up into the deep nuclei.
+        """
+        order = np.argsort(values)
+        values, ranks = values[order].astype(float), np.arange(len(values), dtype=float)
+        even = np.cumsum(purity[order], dtype=float)
+
+        def median(sums: Array, low: float, high: float) -> float:
+            return float(np.interp(np.interp([low, high], values, sums).mean(), sums, values))
+
+        def density(level: float, reach: float) -> float:
+            return float(np.ptp(np.interp([level - reach, level + reach], values, even)))
+
+        darkest, gm, wm = values[np.multiply(_FIRST_SHARES, len(values)).astype(int)].tolist()
+        for _ in range(_ROUNDS):
+            csf = median(even, -np.inf, darkest + (gm - darkest) / 3)
+            has_peak = density(csf, (gm - csf) / 6) > density((csf + gm) / 2, (gm - csf) / 6)
+            if not has_peak:
+                csf = min(csf, _USUAL_CSF * gm)
+            edge = (gm + wm) / 2
+            gm, wm = median(ranks, (csf + gm) / 2, edge), median(even, edge, np.inf)
+        return cls(csf, gm, wm, has_peak)
+
+    @property
+    def array(self) -> Array:
+        return np.array(self[:3])
+
+    def band(self, tissue: str) -> tuple[float, float]:
+        """The lowest and the highest intensity that the pure core of a tissue may have."""
+        below, above = self.gm - self.csf, self.wm - self.gm
+        reach = {"csf": below / 3, "gm": min(below, above) / 2, "wm": above / 2}[tissue]
+        return getattr(self, tissue) - reach, getattr(self, tissue) + reach
