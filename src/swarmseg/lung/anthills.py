@@ -14,11 +14,11 @@ from swarmseg.lung.filters import smoothed
 
 SOFT_HU = 100
 """Denser voxels are levelled, so that ribs and contrast agent make no peaks."""
-_LEAST_BULGE_HU = {1.2: 22.0, 1.7: 14.0, 2.4: 11.0, 3.4: 11.0, 4.8: 12.0, 6.8: 16.0, 9.6: 25.0}
+_LEAST_BULGE_HU = {1.2: 36.0, 1.7: 28.0, 2.4: 24.0, 3.4: 22.0, 4.8: 22.0, 6.8: 30.0, 9.6: 40.0}
 """For each scale σ in mm. A ball answers most at about 0.6 of its radius."""
 _ON_A_TREE = 1.5
 """Trees are lumpy, so an anthill on one must bulge so many times more."""
-_MOST_ANTHILLS = 6000
+_MOST_ANTHILLS = 9000
 
 
 def find_anthills(chest: Chest, trees: Array) -> Job[Array]:

@@ -101,7 +101,7 @@ def _levels(image: Array, centre: Array, scale: float) -> tuple[float, float]:
         core += weight * min(_nearest(image, centre, 0.45 * scale, i - 2, j - 2, k - 2), SOFT_HU)
         weights += weight
     around.sort()
-    return around[max(np.searchsorted(around, -400), 12) // 3], core / weights
+    return around[max(int(np.searchsorted(around, -400)), 12) // 3], core / weights
 
 
 @njit(cache=True, nogil=True, forceinline=True)

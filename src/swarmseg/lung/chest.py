@@ -10,6 +10,7 @@ from swarmseg.jobs import Job, within
 from swarmseg.lung import grids
 from swarmseg.lung.filters import dilated, eroded, smoothed
 from swarmseg.lung.lungs import SIDE_MM, find_lungs
+from swarmseg.lung.results import LEFT, RIGHT
 from swarmseg.lung.screening import check_scan
 
 _REACH_MM = (1.6, 1.3, 1.3)
@@ -44,7 +45,7 @@ def survey_chest(scan: Volume) -> Job[Chest]:
     image = yield from within(0.7, 1, grids.resampled(scan, grid, _REACH_MM))
     inside = smoothed(_doubled(lungs.labels > 0).astype(np.float32), 1) > 0.4
     sides = np.maximum.reduce(
-        [label * dilated(lungs.labels == label, 1.8) for label in np.uint8([1, 2])]
+        [label * dilated(lungs.labels == label, 1.8) for label in np.array([RIGHT, LEFT], np.uint8)]
     )
     sides = _doubled(np.where(lungs.labels, lungs.labels, sides))
     return Chest(

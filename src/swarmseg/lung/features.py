@@ -136,7 +136,7 @@ def _escapes(joined: Array) -> Iterator[Array]:
     """At each distance: the best way out, and the best in another and in the opposite direction."""
     for radius in _RADII[2:]:
         shell = np.flatnonzero(abs(_DISTANCES - radius) < 0.6 * STEP)
-        levels, ways = joined[:, shell], np.float32(OFFSETS[shell] / _DISTANCES[shell, None])
+        levels, ways = joined[:, shell], OFFSETS[shell] / _DISTANCES[shell, None]
         cosines = ways[levels.argmax(axis=1)] @ ways.T
         yield from ((levels * (cosines < limit)).max(axis=1) for limit in (2, 0.5, -0.4))
         yield np.sqrt(levels.mean(axis=1))

@@ -16,7 +16,7 @@ def smoothed(image: Array, sigma: float) -> Array:
 
 
 def squared_distances(mask: Array, reach: float) -> Array:
-    """To the nearest voxel of a mask, in voxels. They are exact up to `reach`, and larger beyond."""
+    """To the nearest voxel of a mask, in voxels. Exact up to `reach`, and larger beyond."""
     return _lowest_parabolas(np.where(mask, np.int16(0), np.int16(_FAR)), int(reach))
 
 

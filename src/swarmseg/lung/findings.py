@@ -27,7 +27,7 @@ _SAME_MM = 3
 
 def finding_at(volume: Volume, click: ArrayLike, *, seed: int = 0) -> Finding:
     """The nodule at a voxel (z, y, x), for one that the search missed. Its probability is 1."""
-    growth = grow(volume, [click], preset="nodule", seed=seed)  # type: ignore[list-item]
+    growth = grow(volume, click, preset="nodule", seed=seed)
     if not growth.window_labels.any():
         raise InputError("no nodule could be outlined there: click nearer to its middle")
     return _finding(volume, np.argwhere(growth.window_labels) + growth.window.start, 1.0)

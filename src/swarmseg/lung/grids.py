@@ -40,7 +40,7 @@ def upright_grid(scan: Volume, side: float) -> Volume:
     steps = np.zeros((3, 3))
     steps[order, range(3)] = np.copysign(side, cosines[range(3), order])
     steps /= scan.voxel_sides[:, None]
-    shape = np.ceil((scan.shape * scan.voxel_sides)[list(order)] / side - 1e-3)
+    shape = np.ceil(np.multiply(scan.shape, scan.voxel_sides)[list(order)] / side - 1e-3)
     to_scan = np.eye(4)
     to_scan[:3] = np.c_[steps, (np.subtract(scan.shape, 1) - steps @ (shape - 1)) / 2]
     return blank(shape, scan.affine @ to_scan)
@@ -97,7 +97,7 @@ def labels_on(grid: Volume, labels: Volume) -> Array:
 
 
 def _places(grid: Volume, other: Volume) -> tuple[Array, list[Array]]:
-    """For each axis of a grid, the other's axis that it runs along, and its voxels' places on it."""
+    """For each axis of a grid, the other's axis along it, and its voxels' places on that."""
     to_other = np.linalg.solve(other.affine, grid.affine)
     axes = abs(to_other[:3, :3]).argmax(axis=0)
     return axes, [

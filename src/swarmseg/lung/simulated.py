@@ -40,12 +40,12 @@ def simulated_chest(
         nodules.append((centre, diameter, density))
     for side in (-1, 1):
         hilum = _HILUM * (1, 1, side)
-        for way in ((1, 0, 0.7), (-1, 0.2, 0.7), (0, 1, 0.9), (-0.2, -1, 0.9)):
-            branches = _branches(hilum, _unit(np.multiply(way, (1, 1, side))), 0, rng)
+        for lobe in ((1, 0, 0.7), (-1, 0.2, 0.7), (0, 1, 0.9), (-0.2, -1, 0.9)):
+            branches = _branches(hilum, _unit(np.multiply(lobe, (1, 1, side))), 0, rng)
             for start, stop, radius in branches:
                 if all(np.linalg.norm(stop - each[0]) > each[1] / 2 + 5 for each in nodules):
                     canvas.tube(start, stop, radius, _SOFT)
-        bronchus = hilum + (8, 0, 0)  # noqa: RUF005
+        bronchus = hilum + np.array([8, 0, 0])
         tip = bronchus + np.array([12, 8, 24 * side])
         canvas.tube(bronchus, tip, 4, _SOFT)
         canvas.tube(_CARINA, bronchus, 5, _AIR)
@@ -61,7 +61,7 @@ def simulated_chest(
     origin = [axis.flat[0] for axis in canvas.axes[::-1]]
     scan = Volume(image.round().astype(np.int16), spacing, origin=origin, name="simulated chest")
     return scan, tuple(
-        Mark(*centre[::-1].tolist(), diameter_mm=size) for centre, size, _ in nodules
+        Mark(float(x), float(y), float(z), size) for (z, y, x), size, _ in nodules
     )
 
 
@@ -105,7 +105,7 @@ class _Canvas:
 
     def tube(self, start: Array, stop: Array, radius: float, density: float) -> None:
         """With round ends, and edges that share their voxels."""
-        ends = np.sort([start, stop], axis=0) + [[-radius - 2], [radius + 2]]  # noqa: RUF005
+        ends = np.sort([start, stop], axis=0) + (radius + 2) * np.array([[-1], [1]])
         box = tuple(slice(*np.searchsorted(self.axes[i].ravel(), ends[:, i])) for i in range(3))
         lines = [self.axes[i].ravel()[box[i]] - start[i] for i in range(3)]
         offsets, way = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1), stop - start

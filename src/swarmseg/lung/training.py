@@ -33,10 +33,10 @@ class Examples:
 
     @property
     def is_nodule(self) -> Array:
-        """Of the candidates on a nodule, the first to nest and those near its middle."""
+        """Of the candidates on each nodule, the first to nest. The others are parts of it."""
         nodules = [mark for mark in self.marks if mark.counts]
         on_marks = hits(self.centres, nodules)
-        return (on_marks & (on_marks.cumsum(axis=0) == 1)).any(axis=1)
+        return np.asarray((on_marks & (on_marks.cumsum(axis=0) == 1)).any(axis=1))
 
     @property
     def is_false(self) -> Array:
@@ -64,7 +64,7 @@ def train(scans: Iterable[tuple[Volume, Iterable[Mark]]], *, seed: int = 0) -> C
 def fit_job(
     examples: Sequence[Examples], *, seed: int = 0, members: int = _MEMBERS
 ) -> Job[Classifier]:
-    """Each epoch shows all the nodules and a draw of false candidates, the harder ones more often."""
+    """Each epoch shows all the nodules and a draw of false candidates, hard ones more often."""
     from sklearn.neural_network import MLPClassifier
 
     true = [each.features[each.is_nodule] for each in examples if each.is_nodule.any()]

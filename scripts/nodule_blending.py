@@ -1,0 +1,205 @@
+"""Blend crops into whole scans, each where the host's walls match its own, and vary the scans."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
+
+from benchmarks.outlined_nodules import rows_of
+from scripts.nodule_crops import Crop
+from swarmseg import Volume, read_volume
+from swarmseg.images.window import Window
+from swarmseg.jobs import drain
+from swarmseg.lung.chest import survey_chest
+from swarmseg.lung.filters import smoothed
+from swarmseg.lung.froc import UNKNOWN_DIAMETER_MM, Mark
+from swarmseg.lung.grids import labels_on, to_voxels
+
+KEPT_MM, FADED_MM = 2.5, 7.0
+"""The crop is kept whole so far around its nodule, and has faded into the host by so far."""
+PLACES, TURNS, PROBES = 700, 10, 90
+
+
+@dataclass(frozen=True, eq=False)
+class Host:
+    case: str
+    scan: Volume
+    marks: tuple[Mark, ...]
+    is_complete: bool
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """A sample of the voxels of the lungs and their pleura."""
+        chest = drain(survey_chest(self.scan))
+        lungs = labels_on(self.scan, chest.placed(chest.habitat))
+        return np.transpose(np.unravel_index(np.flatnonzero(lungs)[::11], lungs.shape))
+
+    @cached_property
+    def walls(self) -> np.ndarray:
+        return _walls(self.scan.array)
+
+    @cached_property
+    def background(self) -> float:
+        return float(np.median(self.scan.array[*self.places.T]))
+
+    def stretched(self, factors: Sequence[float]) -> "Host":
+        """The same voxels, declared larger or smaller along (z, y, x)."""
+        scan = Volume(self.scan.array, self.scan.voxel_sides * factors)
+        marks = []
+        for mark in self.marks:
+            x, y, z = scan.to_patient(to_voxels(self.scan, (mark.x_mm, mark.y_mm, mark.z_mm))[0])
+            size = mark.diameter_mm * np.cbrt(np.prod(factors))
+            marks.append(Mark(x, y, z, size, mark.counts))
+        host = replace(self, scan=scan, marks=tuple(marks))
+        vars(host).update(places=self.places, walls=self.walls, background=self.background)
+        return host
+
+
+def hosts(data: Path) -> Iterator[Host]:
+    marks = rows_of(data / "lung" / "nodules.csv")
+    for row in rows_of(data / "lung" / "cases.csv"):
+        own = tuple(
+            Mark(
+                *(float(mark[axis]) for axis in ("x_mm", "y_mm", "z_mm")),
+                float(mark["diameter_mm"] or UNKNOWN_DIAMETER_MM),
+                mark["counts"] == "1",
+            )
+            for mark in marks
+            if mark["case"] == row["case"]
+        )
+        scan = read_volume(data / "lung" / "scans" / f"{row['case']}.nii.gz")
+        yield Host(row["case"], scan, own, row["all_nodules_annotated"] == "1")
+
+
+def blended(
+    host: Host, crops: Sequence[tuple[Crop, float]], rng: np.random.Generator
+) -> tuple[np.ndarray, list[tuple[Crop, Mark]]]:
+    """The host's voxels with each crop at its magnification, and where each went."""
+    image, sides, placed = host.scan.array.astype(np.float32), host.scan.voxel_sides, []
+    taken = [
+        (to_voxels(host.scan, (m.x_mm, m.y_mm, m.z_mm))[0] * sides, m.diameter_mm / 2)
+        for m in host.marks
+    ]
+    for crop, zoom in sorted(crops, key=lambda each: -each[0].diameter * each[1]):
+        radius = crop.diameter * zoom / 2
+        places = host.places[rng.integers(len(host.places), size=PLACES)]
+        if taken:
+            centres, radii = map(np.array, zip(*taken, strict=True))
+            gaps = cdist(places * sides, centres) - 1.3 * (radii + radius)
+            places = places[gaps.min(axis=1) > 1.5 * FADED_MM]
+        source = crop.continued(rng.uniform(0.8, 1.7))
+        place, turn = _best_fit(host, crop, source, zoom, places, rng)
+        centre = _paste(image, host, crop, source, zoom, place, turn)
+        taken.append((centre * sides, radius))
+        placed.append((crop, Mark(*host.scan.to_patient(centre), 2 * radius, crop.is_nodule)))
+    return image, placed
+
+
+def _walls(image: np.ndarray) -> np.ndarray:
+    """1 in solid tissue and 0 in lung, where thin vessels leave little trace."""
+    solid = smoothed((image > -350).astype(np.float32), 1.0)
+    return (solid * 1.5 - 0.4).clip(0, 1).astype(np.float16)
+
+
+def _best_fit(
+    host: Host,
+    crop: Crop,
+    source: np.ndarray,
+    zoom: float,
+    places: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A place and a turn about the body's axis, at which the crop's walls continue the host's."""
+    probes = np.argwhere((crop.distances > KEPT_MM) & (crop.distances < FADED_MM / zoom))
+    probes = probes[rng.integers(len(probes), size=PROBES)]
+    wanted = _walls(source)[*probes.T].astype(np.float32)
+    offsets = (probes - crop.centre - (crop.margin, 0, 0)) * crop.sides * zoom
+    turns = np.array([_turn(rng) for _ in range(TURNS)])
+    steps = np.rint(offsets @ turns.mT / host.scan.voxel_sides).astype(int)
+    strides = np.array(host.walls.strides) // host.walls.itemsize
+    found = host.walls.take((places @ strides)[:, None, None] + steps @ strides, mode="clip")
+    misfit = ((found.astype(np.float32) - wanted) ** 2).mean(axis=2)
+    # Among fair places the choice is random, so that some nodules land on the host's vessels.
+    best = np.argmin(misfit + rng.uniform(0, 0.02, len(places))[:, None] ** 0.5 * 0.2)
+    return places[best // TURNS], turns[best % TURNS]
+
+
+def _turn(rng: np.random.Generator) -> np.ndarray:
+    angle = rng.uniform(0, 2 * np.pi)
+    cosine, sine = np.cos(angle), np.sin(angle)
+    return np.array([[1, 0, 0], [0, cosine, -sine], [0, sine, cosine]]) * rng.choice((-1, 1), 3)
+
+
+def _paste(
+    image: np.ndarray,
+    host: Host,
+    crop: Crop,
+    source: np.ndarray,
+    zoom: float,
+    place: np.ndarray,
+    turn: np.ndarray,
+) -> np.ndarray:
+    """Returns the nodule's centre among the host's voxels."""
+    sides, own = host.scan.voxel_sides, crop.sides * zoom
+    # Give it the host's slice thickness, and the blur that shrinking took from it.
+    blur = np.sqrt(max(sides[0] ** 2 - own[0] ** 2, 0) / 10), *[0.5 * max(1 - zoom**2, 0) ** 0.5] * 2
+    source = ndimage.gaussian_filter(source, blur / own, mode="nearest")
+    source = source + (host.background - crop.background) * (source / crop.background).clip(0, 1)
+
+    pivot = np.rint(crop.centre)  # On a slice, so that equal slices are not blurred together.
+    reach = np.ceil((0.8 * crop.diameter * zoom + FADED_MM) / sides)
+    window = Window.around(place).grown(reach).clipped(host.scan.frame)
+    offsets = (np.moveaxis(np.indices(window.shape), 0, -1) + window.start - place) * sides
+    points = offsets @ turn / own + pivot
+    beyond = np.maximum(-points, points - crop.image.shape + 1) * own
+    points[..., 0] += crop.margin
+    points = np.moveaxis(points, -1, 0)
+    distances = zoom * ndimage.map_coordinates(crop.distances, points, order=1, mode="nearest")
+    share = np.interp(distances, (KEPT_MM, FADED_MM), (1, 0))
+    share *= np.interp(beyond[..., 1:].max(axis=-1), (-2, 0), (1, 0))
+    is_near = share > 0
+    values = ndimage.map_coordinates(source, points[:, is_near], order=2, mode="nearest")
+    part, past = image[window.slices], beyond[is_near, 0]
+    change = values - part[is_near]
+    # Beyond its own slices a crop is a guess, which may add to the host but hides none of it.
+    change = np.where(past > own[0] / 2, change.clip(min=-60), change)
+    change *= np.interp(past, (2.5, 6), (1, 0))
+    part[is_near] += share[is_near] * change
+    return place + turn @ ((crop.centre - pivot) * own) / sides
+
+
+def rescanned(
+    image: np.ndarray,
+    like: Volume,
+    rng: np.random.Generator,
+    *,
+    slice_mm: float | None = None,
+    sharpening: float = 0,
+    noise_hu: float = 0,
+    haze_hu: float = 0,
+) -> Volume:
+    """As another scanner might show it. `haze_hu` makes the lungs denser, as on breathing out."""
+    sides, origin = like.voxel_sides, like.origin
+    if slice_mm:
+        old, new = np.arange(len(image)) * sides[0], np.arange(0, len(image) * sides[0], slice_mm)
+        tent = (max(sides[0], 0.8 * slice_mm) - abs(new[:, None] - old)).clip(min=0)
+        tent = np.float32(tent / tent.sum(axis=1, keepdims=True))
+        planes = csr_array(tent) @ image.reshape(len(image), -1)
+        image, sides = planes.reshape(-1, *image.shape[1:]), (slice_mm, *sides[1:])
+    # Each slice takes its noise from a random part of one sheet, which is much quicker.
+    height, width = image.shape[1:]
+    sheet = ndimage.gaussian_filter(rng.standard_normal((2 * height, 2 * width), np.float32), 0.6)
+    sheet *= noise_hu / sheet.std()
+    result = np.empty(image.shape, np.int16)
+    for index, plane in enumerate(image):
+        plane = plane + haze_hu * np.minimum((plane + 1000) / 130, plane / -870).clip(min=0)
+        if sharpening:
+            plane += sharpening * (plane - smoothed(np.float32(plane[None]), 1.0)[0])
+        top, left = rng.integers((height, width))
+        result[index] = np.rint(plane + sheet[top : top + height, left : left + width])
+    return Volume(result, sides, origin=origin, direction=like.direction)

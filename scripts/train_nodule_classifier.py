@@ -1,0 +1,116 @@
+"""Train the packaged nodule classifier: blend crops into whole scans, and search them.
+
+usage: python -m scripts.train_nodule_classifier DATA [--cache FOLDER]
+
+`benchmarks.nodule_detection` repeats this training with scans and patients left out.
+"""
+
+import argparse
+import pickle
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from scripts.nodule_blending import Host, blended, hosts, rescanned
+from scripts.nodule_crops import Crop, nodule_crops, normal_crops
+from swarmseg.jobs import drain
+from swarmseg.lung.classifier import PACKAGED, Classifier
+from swarmseg.lung.training import Examples, examples_job, fit_job
+
+THIN_MM = 1.5
+VARIANTS, THIN_VARIANTS = 5, 12
+"""Of each scan. Thin slices are common, but only one of the scans has them."""
+NODULES, NORMALS = 150, 35
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    host: str
+    cases: tuple[str, ...]
+    """The patient of each of the examples' marks."""
+    examples: Examples
+
+    def without(self, cases: Collection[str]) -> Examples:
+        """Nothing is learned from these patients' crops, neither for nor against."""
+        marks = [
+            replace(mark, diameter_mm=mark.diameter_mm + 8, counts=False) if case in cases else mark
+            for mark, case in zip(self.examples.marks, self.cases, strict=True)
+        ]
+        return replace(self.examples, marks=tuple(marks))
+
+
+def remembered(cache: Path | None, name: str, compute: Callable[[], Value]) -> Value:
+    if cache is None:
+        return compute()
+    path = cache / f"{name}.pickle"
+    if not path.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(compute()))
+    return pickle.loads(path.read_bytes())
+
+
+def lessons(data: Path, cache: Path | None = None) -> Iterator[Lesson]:
+    crops = nodule_crops(data)
+    normal = normal_crops(crops)
+    shuffled = [crops[index] for index in np.random.default_rng(0).permutation(len(crops))]
+    for_thin = cycle(crop for crop in shuffled if crop.sides[0] <= 2)
+    for_thick = cycle(shuffled)
+    for number, host in enumerate(hosts(data)):
+        is_thin = host.scan.voxel_sides[0] < THIN_MM
+        for variant in range(THIN_VARIANTS if is_thin else VARIANTS):
+            rng = np.random.default_rng([number, variant])
+            chosen = list(islice(for_thin if is_thin else for_thick, NODULES))
+            chosen += [normal[index] for index in rng.choice(len(normal), NORMALS, replace=False)]
+            teach = partial(_varied, host, chosen, rng)
+            yield Lesson(host.case, *remembered(cache, f"lesson-{host.case}-{variant}", teach))
+
+
+def _varied(
+    host: Host, crops: Sequence[Crop], rng: np.random.Generator
+) -> tuple[tuple[str, ...], Examples]:
+    """One host at another size, thickness, sharpness, noise and depth of breath."""
+    width = rng.uniform(0.87, 1.2)
+    host = host.stretched((rng.uniform(0.72, 1.2), width, width))
+    image, placed = blended(host, [(crop, _zoom(crop, rng)) for crop in crops], rng)
+    scan = rescanned(
+        image,
+        host.scan,
+        rng,
+        sharpening=rng.choice([0, 0, 0.7, 1.5]),
+        noise_hu=8 + rng.choice([10, 30, 70]) * rng.random(),
+        haze_hu=rng.uniform(-50, 70),
+    )
+    cases = (host.case,) * len(host.marks) + tuple(crop.case for crop, _ in placed)
+    # Normal lung has no mark, so whatever nests on it or on its seam is taught to be false.
+    marks = [m if crop.is_nodule else replace(m, diameter_mm=-3) for crop, m in placed]
+    return cases, drain(examples_job(scan, [*host.marks, *marks]))
+
+
+def _zoom(crop: Crop, rng: np.random.Generator) -> float:
+    """Large nodules are often shrunk: only their crops show a small one's surroundings in 3D."""
+    if 8 < crop.diameter < 18 and rng.random() < 0.4:
+        return max(0.42, rng.uniform(4.5, 8) / crop.diameter)
+    return rng.uniform(0.88, 1.25)
+
+
+def trained(taught: Sequence[Lesson], left_out: Collection[str] = ()) -> Classifier:
+    """Without these patients' scans and crops."""
+    return drain(fit_job([each.without(left_out) for each in taught if each.host not in left_out]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, help="keeps the searches; empty it after a change")
+    arguments = parser.parse_args()
+    trained(list(lessons(arguments.data, arguments.cache))).save(PACKAGED)
+
+
+if __name__ == "__main__":
+    main()
