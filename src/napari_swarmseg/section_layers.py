@@ -22,9 +22,11 @@ _MOST_SWARM_SEGMENTS = 800
 """More would slow the drawing down, and show no more."""
 
 
-def show_centre_lines(overlays: Overlays, plane: Plane, lines: Sequence[CentreLine]) -> None:
+def show_centre_lines(
+    overlays: Overlays, plane: Plane, lines: Sequence[CentreLine], role: str = CENTRE_LINES
+) -> None:
     colours = [colour_of(line.layer) for line in lines]
-    overlays.draw_lines(plane, CENTRE_LINES, [line.points for line in lines], colours, width=2.5)
+    overlays.draw_lines(plane, role, [line.points for line in lines], colours, width=2.5)
 
 
 def show_swarm(overlays: Overlays, plane: Plane, view: SwarmView, parts: Collection[str]) -> None:

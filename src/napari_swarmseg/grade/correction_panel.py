@@ -3,8 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QApplication, QLabel, QMessageBox, QSpinBox, QVBoxLayout, QWidget
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from napari_swarmseg.browsing.views import View, Viewfinder
 from napari_swarmseg.controls import MAIN_BUTTON, Message, button, ignore_wheel, reporting, row
@@ -20,8 +29,8 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.jobs import Job, Progress, as_one_stage
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.results import Fit
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.sections.results import Fit, Localization
+from swarmseg.study.colours import layers_of
 from swarmseg.study.entries import Entry
 
 _HOW_TO_EDIT = "Drag a point to move its line. Right-click a line to delete it."
@@ -44,10 +53,8 @@ class CorrectionPanel(QWidget):
 
         self.hint = Message()
         self.hint.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.traces = {
-            layer: button(f"Trace {layer}", "Add a missed layer.", partial(self._trace, layer))
-            for layer in LAYER_COLOURS
-        }
+        self.traces: dict[str, QPushButton] = {}
+        self._trace_buttons = QGridLayout()
         self.part = Choice(("dorsal", "ventral", "whole"))
         self.part.setToolTip("Which part of the hippocampus the traced line belongs to.")
         self.plate = QSpinBox()
@@ -63,13 +70,15 @@ class CorrectionPanel(QWidget):
         self.save.setStyleSheet(MAIN_BUTTON)
         self.undo = button(f"Undo ({UNDO})", "Take the latest change back.", self.tool.undo)
         self.cancel = button("Cancel", "Leave the fit as it was.", self.finish)
-        for toggle in (*self.traces.values(), self.draw):
-            toggle.setCheckable(True)
+        self.draw.setCheckable(True)
+        traces = QWidget()
+        traces.setLayout(self._trace_buttons)
+        self._trace_buttons.setContentsMargins(0, 0, 0, 0)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (
             self.hint,
-            row(*self.traces.values(), self.part),
+            row(traces, self.part, stretch=0),
             row(QLabel("Plate"), self.plate, self.draw, self.again),
             row(self.absent, self.automatic),
             row(self.save, self.undo, self.cancel, stretch=0),
@@ -88,11 +97,31 @@ class CorrectionPanel(QWidget):
 
     def begin(self, view: View) -> None:
         self.view = view
+        self._offer(view.localization)
         self.plate.setValue(0)
         self._desk.stage.select()
         self._desk.stage.show_lines(True)
         self.tool.begin(Draft.of(view.fit))
         self.changed.emit()
+
+    def _offer(self, localization: Localization) -> None:
+        """A button for each curve of the atlas that the result was fitted with."""
+        for toggle in self.traces.values():
+            toggle.hide()
+            toggle.deleteLater()
+        self.traces = {}
+        for index, layer in enumerate(layers_of(localization)):
+            text = f"Trace {layer[:12].replace('&', '&&')}"
+            toggle = self.traces[layer] = button(
+                text, "Add a missed layer.", partial(self._trace, layer)
+            )
+            toggle.setCheckable(True)
+            toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self._trace_buttons.addWidget(toggle, *divmod(index, 2))
+        atlas = localization.atlas
+        self.absent.setText("Not there" if atlas else "No hippocampus")
+        if atlas:
+            self.part.show_entry(atlas.plates[0].curves[0].part)
 
     def resume(self) -> None:
         """Draw the draft again, now that the canvas is back."""
@@ -234,6 +263,6 @@ def _refitting(finder: Viewfinder, view: View, parameters: LocateParameters) -> 
     from swarmseg.sections.pipeline import refit_job
 
     section, seed = finder.image(view.localization), view.localization.seed
-    job = refit_job(section, view.entry.section, parameters, seed)
+    job = refit_job(section, view.entry.section, parameters, seed, view.localization.atlas)
     # The stages' names would tell a blind grader the method.
     return (yield from as_one_stage("Fitting", job))

@@ -1,6 +1,8 @@
 """The Grade dock: puts the panels together, and keeps them in step with the desk."""
 
+import html
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,13 +25,12 @@ from napari_swarmseg.grade.sitting import Sitting, place_of
 from napari_swarmseg.grade.study_bar import StudyBar
 from napari_swarmseg.grade.tally_panel import TallyPanel
 from swarmseg.jobs import Progress
-from swarmseg.study.colours import LAYER_COLOURS
+from swarmseg.study.colours import LAYER_COLOURS, colour_of, layers_of
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 _NO_STUDY = "Open a results folder of Batch or swarmseg locate, or press Grade… in Localize."
-_LEGEND = " ".join(f'<b style="color: {ink}">{name}</b>' for name, ink in LAYER_COLOURS.items())
 
 
 class GradeDock(Dock):
@@ -50,11 +51,12 @@ class GradeDock(Dock):
         self.corrections = CorrectionPanel(self, self.desk, self.message)
         self.stop = button("Stop", "Give up this run.", self.runner.stop)
         self.tally = TallyPanel(self)
+        self.legend = QLabel(_legend(LAYER_COLOURS))
         self.column.setSpacing(4)
         for widget in (
             self.bar,
             self.selector,
-            row(self.heading, QLabel(_LEGEND), stretch=0),
+            row(self.heading, self.legend, stretch=0),
             row(self.facts, self.bar.relink, stretch=0),
             self.grades,
             self.corrections,
@@ -159,6 +161,8 @@ class GradeDock(Dock):
     def _show_fit(self, sitting: Sitting) -> None:
         view, trouble, mine = self.desk.stage.view, self.desk.trouble, sitting.mine
         self.heading.setText(wording.heading(sitting))
+        if view:
+            self.legend.setText(_legend(layers_of(view.localization)))
         if trouble:
             self.facts.complain(trouble.cause)
         elif view or sitting.entry is None:
@@ -199,3 +203,7 @@ class GradeDock(Dock):
         self._keys.close()
         self.act.put_away(can_stay=False)
         self.desk.close()
+
+
+def _legend(layers: Iterable[str]) -> str:
+    return " ".join(f'<b style="color: {colour_of(e)}">{html.escape(e[:12])}</b>' for e in layers)

@@ -25,7 +25,8 @@ def facts(sitting: Sitting, has_lines: bool) -> str:
     elif entry.corrected_by:
         said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else ': no hippocampus.'}"]
     else:
-        plate = "" if entry.plate is None else f", {entry.plane} plate {entry.plate}"
+        kind = f"{entry.plane} plate" if entry.plane else "plate"
+        plate = "" if entry.plate is None else f", {kind} {entry.plate}"
         status = entry.status.replace("_", " ").capitalize()
         said = [f"{status}{plate}, confidence {entry.confidence:.2f}, {entry.method} method."]
     if not has_lines:

@@ -125,6 +125,21 @@ class TrainedAtlas(Parameters):
         """The names of its curves."""
         return tuple(dict.fromkeys(c.name for plate in self.plates for c in plate.curves))
 
+    def adjusted(
+        self, plate: int, curve: int, matrix: str, point: int, axis: int, value: float
+    ) -> Self:
+        """A checked copy with one entry changed. Indices are from 0. M takes L or U along."""
+        record = self.model_dump(mode="json")
+        own = record["plates"][plate]["curves"][curve]
+        own[matrix][point][axis] = value
+        if matrix == "model":
+            for bound, extreme in (("lower", min), ("upper", max)):
+                own[bound][point][axis] = extreme(own[bound][point][axis], value)
+        try:
+            return self.checked(**record)
+        except InputError as error:
+            raise InputError(_first_fault(error).partition(": ")[2] or str(error)) from None
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file. It replaces an atlas, but no other kind of file."""
         path = Path(path).expanduser()
@@ -152,8 +167,12 @@ def read_trained_atlas(path: str | os.PathLike[str]) -> TrainedAtlas:
     try:
         return TrainedAtlas.checked(**record)
     except InputError as error:
-        # pydantic goes on to call each list too short that held the faulty item.
-        raise InputError(f"{path}: {str(error).split('; ')[0]}") from None
+        raise InputError(f"{path}: {_first_fault(error)}") from None
+
+
+def _first_fault(error: InputError) -> str:
+    """pydantic goes on to call each list too short that held the faulty item."""
+    return str(error).split("; ")[0]
 
 
 def _opening(path: Path) -> bytes:

@@ -10,7 +10,7 @@ from swarmseg.geometry import Array, Box, affine, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.sections.results import Fit, Localization
 from swarmseg.sections.stain import read_stain
-from swarmseg.study.colours import LAYER_COLOURS, colour_of
+from swarmseg.study.colours import colour_of, layers_of
 
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
 _BACKGROUND, _INK = "#202020", "#FFFFFF"
@@ -40,11 +40,6 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
     for index, panel in enumerate(panels):
         sheet.paste(panel, (index % columns * width, index // columns * height))
     return sheet
-
-
-def layers_of(localization: Localization) -> tuple[str, ...]:
-    """The names that its lines may have."""
-    return localization.atlas.layers if localization.atlas else tuple(LAYER_COLOURS)
 
 
 def fit_in_words(fit: Fit) -> str:

@@ -57,14 +57,10 @@ class Sighting:
     def polarity(self) -> str:
         return self.candidate.lead.ridges.polarity
 
-    @property
-    def is_mirrored(self) -> bool:
-        return bool(np.linalg.det(self.to_section) < 0)
-
     @cached_property
     def support(self) -> float:
         """The share of it that lies on a clear ridge, with extra weight on its weakest curve."""
-        strength = self.candidate.lead.ridges.strength
+        strength = self.scene.unfaded(self.candidate.lead.ridges).strength
         shares = [
             np.clip(strengths_along(strength, resample_every(line, STEP)) / _CLEAR_RIDGE, 0, 1)
             for line in self.candidate.snapped

@@ -6,6 +6,7 @@ The rim of a section is its clearest band, and runs alongside many structures.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -20,8 +21,9 @@ from swarmseg.sections.tissue import Tissue
 from swarmseg.sections.trained.templates import TrainedTemplate
 
 _PLATE_PIXELS = 400
-_FADE_IN, _FADE_OUT = np.array([0.2, 0.4]), np.array([1.6, 2.2])
-"""Ridges fade between these multiples of the structure's least and greatest depth."""
+_FADES_IN, _FADE_OUT = np.array([[0.25, 0.6], [0.0, 0.15]]), np.array([1.6, 2.2])
+"""Ridges fade between these multiples of the structure's least and greatest depth. The tissue
+mask may take in a halo or miss a pale molecular layer, so there is a map for either case."""
 
 
 def plate_mask(plate: Plate) -> tuple[Array, Array]:
@@ -52,6 +54,7 @@ class SceneAtDepth(Scene):
     ) -> None:
         super().__init__(section, channel)
         self._tissue, self._depth_map = tissue, _depths(tissue.mask)
+        self._unfaded: dict[RidgeMap, RidgeMap] = {}
         is_known = tissue.has_outline and all(each.trained.outline for each in templates)
         self._ranges = list(map(_own_depths, templates)) if is_known else []
 
@@ -76,9 +79,16 @@ class SceneAtDepth(Scene):
             to_mask, np.indices(maps[0].density.shape)[::-1].transpose(1, 2, 0) + 0.5
         )
         depths = self._depths_at(places)
-        fades = [*np.min(self._ranges) * _FADE_IN, *np.max(self._ranges) * _FADE_OUT]
-        weights = np.interp(depths / scale_of(to_mask) * GRID_UM, fades, (0, 1, 1, 0))
-        return [replace(each, strength=each.strength * weights.astype(np.float32)) for each in maps]
+        faded = {}
+        for fade_in, each in product(_FADES_IN, maps):
+            fades = [*np.min(self._ranges) * fade_in, *np.max(self._ranges) * _FADE_OUT]
+            weights = np.interp(depths / scale_of(to_mask) * GRID_UM, fades, (0, 1, 1, 0))
+            faded[replace(each, strength=each.strength * weights.astype(np.float32))] = each
+        self._unfaded |= faded
+        return list(faded)
+
+    def unfaded(self, ridges: RidgeMap) -> RidgeMap:
+        return self._unfaded.get(ridges, ridges)
 
 
 def _depths(mask: Array) -> Array:

@@ -132,9 +132,11 @@ def _weighed(sightings: list[Sighting], is_paired: bool) -> Finding:
 
 def _are_twins(one: Sighting, other: Sighting) -> bool:
     """Whether they are of one size and shade, and mirror images about a line between them."""
-    if one.is_mirrored == other.is_mirrored or one.polarity != other.polarity:
+    if one.polarity != other.polarity:
         return False
-    mirror = (other.to_section @ np.linalg.inv(one.to_section))[:2, :2]
+    to_one, to_other = ((each.place or each).to_section[:2, :2] for each in (one, other))
+    mirror = to_other @ np.linalg.inv(to_one)
     across = other.points.mean(axis=0) - one.points.mean(axis=0)
     size = scale_of(mirror)
-    return bool(0.7 < size < 1 / 0.7 and across @ mirror @ across < -0.7 * size * across @ across)
+    is_mirror = np.linalg.det(mirror) < 0
+    return bool(is_mirror and 0.7 < size < 1 / 0.7 and across @ mirror @ across < -0.7 * size * across @ across)

@@ -1,0 +1,71 @@
+"""Fit a trained atlas to the coronal sections, and to images that lack the piriform cortex.
+
+python benchmarks/own_templates.py DATA ATLAS FOLDER
+
+There are no labels for this structure, so the enlarged fits in FOLDER are judged by eye.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+import swarmseg
+from swarmseg.geometry import Box, affine, transform
+from swarmseg.study.overlay import display_limits, fit_in_words, stretched
+
+SIDE, COLUMNS = 240, 8
+PLATES_WITH, PLATES_WITHOUT = (48, 60, 63, 69, 75, 81), (12, 93, 96, 108, 120, 132)
+"""Photographs of plates that were not traced."""
+
+
+def enlarged(section: swarmseg.Section, line: np.ndarray, caption: str) -> Image.Image:
+    x, y = Box.around(line).centre
+    box = Box(x, y, x, y).grown(0.13 * max(section.box)).clipped(section.box)
+    patch = section.read(box, box.width / SIDE)
+    pixels = patch.pixels if section.is_rgb else patch.pixels.mean(axis=-1)
+    picture = stretched(pixels, display_limits(pixels)).resize((SIDE, SIDE))
+    to_picture = affine(np.diag([SIDE / patch.box.width, SIDE / patch.box.height]), patch.box[:2])
+    ImageDraw.Draw(picture).line(transform(to_picture, line).ravel().tolist(), "red")
+    ImageDraw.Draw(picture).text((2, 2), caption, "lime", stroke_width=1, stroke_fill="black")
+    return picture
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("data", "atlas", "folder"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--method", default="default")
+    given = parser.parse_args()
+    mouse = given.data / "mouse"
+
+    def photographs(numbers: tuple[int, ...]) -> list[Path]:
+        return [next(mouse.glob(f"atlas/coronal/plate{n:03}_*.jpg")) for n in numbers]
+
+    groups = {
+        "with": sorted(mouse.glob("coronal/*")) + photographs(PLATES_WITH),
+        "without": sorted(mouse.glob("no_hippocampus/*")) + photographs(PLATES_WITHOUT),
+    }
+    pictures = []
+    for group, paths in groups.items():
+        statuses: Counter[str] = Counter()
+        for path in paths:
+            section = swarmseg.read_section(path)
+            # In this immunostain the cell layers are pale, which a user would say.
+            polarity = "bright" if "glt" in path.name else "auto"
+            fit = swarmseg.locate(section, atlas=given.atlas, method=given.method, polarity=polarity).best
+            statuses[fit.status.value] += 1
+            print(f"{path.name}: {fit_in_words(fit)}, {len(fit.lines)} lines")
+            caption = f"{path.stem} {fit.confidence:.2f}"
+            pictures += [enlarged(section, e.points, caption) for e in fit.lines if group == "with"]
+        print(group, dict(statuses))
+    sheet = Image.new("RGB", (COLUMNS * SIDE, -(-len(pictures) // COLUMNS) * SIDE))
+    for index, picture in enumerate(pictures):
+        sheet.paste(picture, (index % COLUMNS * SIDE, index // COLUMNS * SIDE))
+    sheet.save(given.folder / f"{given.method}.png")
+
+
+if __name__ == "__main__":
+    main()
