@@ -13,7 +13,7 @@ from napari_swarmseg.tour import Tour
 
 def open_viewer(images: Sequence[str] = ()) -> napari.Viewer:
     viewer = napari.Viewer()
-    for name in ("Reference slice", "Localize", "Measure", "Colony"):
+    for name in ("Reference slice", "Localize", "Measure", "Colony", "Nodules", "Tissues"):
         open_dock(viewer, name)
     for image in images:
         try:

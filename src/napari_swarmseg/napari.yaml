@@ -18,9 +18,24 @@ contributions:
     - id: napari-swarmseg.measure
       title: Measure the subfields of a study
       python_name: napari_swarmseg.measure.dock:MeasureDock
+    - id: napari-swarmseg.template
+      title: Train your own templates
+      python_name: napari_swarmseg.template.dock:TemplateDock
     - id: napari-swarmseg.colony
       title: Grow a mask from a click
       python_name: napari_swarmseg.colony.dock:ColonyDock
+    - id: napari-swarmseg.nodules
+      title: Find and review lung nodules
+      python_name: napari_swarmseg.nodules.dock:NodulesDock
+    - id: napari-swarmseg.tissues
+      title: Estimate brain tissue fractions
+      python_name: napari_swarmseg.tissues.dock:TissuesDock
+    - id: napari-swarmseg.simulated_chest
+      title: Open a simulated chest CT
+      python_name: napari_swarmseg.samples:simulated_chest
+    - id: napari-swarmseg.simulated_head
+      title: Open a simulated T1 scan of a head
+      python_name: napari_swarmseg.samples:simulated_head
     - id: napari-swarmseg.read
       title: Open a section or a volume
       python_name: napari_swarmseg.reader:reader
@@ -61,8 +76,17 @@ contributions:
     - command: napari-swarmseg.measure
       display_name: Measure
       tabify: true
+    - command: napari-swarmseg.template
+      display_name: Template
+      tabify: true
     - command: napari-swarmseg.colony
       display_name: Colony
+      tabify: true
+    - command: napari-swarmseg.nodules
+      display_name: Nodules
+      tabify: true
+    - command: napari-swarmseg.tissues
+      display_name: Tissues
       tabify: true
   readers:
     - command: napari-swarmseg.read
@@ -78,6 +102,12 @@ contributions:
     - command: napari-swarmseg.prox1_section
       key: prox1_section
       display_name: Prox1 ISH section (download from the Allen Institute)
+    - command: napari-swarmseg.simulated_chest
+      key: simulated_chest
+      display_name: Chest CT (simulated)
+    - command: napari-swarmseg.simulated_head
+      key: simulated_head
+      display_name: Head T1 (simulated)
     - command: napari-swarmseg.toroid
       key: toroid
       display_name: Toroid (phantom)

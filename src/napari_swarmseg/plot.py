@@ -91,6 +91,8 @@ class CurvePlot(_Plot):
         super().__init__(placeholder, height)
         self.x_title = x_title
         self.curves: dict[str, Array] = {}
+        self.colours: Mapping[str, str] = {}
+        """For the curves that have one of their own."""
 
     def show_curves(self, curves: Mapping[str, ArrayLike]) -> None:
         """Replace the curves, each a sequence of (x, y). One that is not finite leaves a gap."""
@@ -107,7 +109,8 @@ class CurvePlot(_Plot):
         painter.drawText(self._below, _ALIGN.AlignLeft, _tick(low[0]))
         painter.drawText(self._below, _ALIGN.AlignHCenter, self.x_title)
         painter.drawText(self._below, _ALIGN.AlignRight, _tick(high[0]))
-        colours = dict(zip(self.curves, cycle(_COLOURS)))
+        usual = zip(self.curves, cycle(_COLOURS))
+        colours = {name: self.colours.get(name, colour) for name, colour in usual}
         self._draw_legend(painter, colours)
         for name, curve in self.curves.items():
             kept = np.linspace(0, len(curve) - 1, min(len(curve), _MOST_POINTS)).astype(int)

@@ -49,6 +49,24 @@ def simulated_section() -> list[LayerData]:
     return wait_for(simulate)
 
 
+def simulated_chest() -> list[LayerData]:
+    def simulate() -> list[LayerData]:
+        from swarmseg.lung import simulated
+
+        return [layer_of(simulated.simulated_chest()[0], is_mask=False)]
+
+    return wait_for(simulate)
+
+
+def simulated_head() -> list[LayerData]:
+    def simulate() -> list[LayerData]:
+        from swarmseg.brain import simulated
+
+        return [layer_of(simulated.simulated_head(spacing=(1.5,) * 3).volume, is_mask=False)]
+
+    return wait_for(simulate)
+
+
 def prox1_section(url: str = PROX1_URL, cache: Path | None = None) -> list[LayerData]:
     """Prox1 ISH from the Allen Mouse Brain Atlas, downloaded once into the user's cache."""
     return wait_for(lambda: _download_prox1(url, cache))

@@ -7,15 +7,18 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtCore import QObject
 
+from napari_swarmseg.colony.scan_dock import ScanDock
 from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
 from napari_swarmseg.overlays import FOR_DISPLAY
 from napari_swarmseg.planes import turn_to
 from napari_swarmseg.section_layers import PARTICLES
+from napari_swarmseg.sources import VolumeOrigin
 
 _ANTHILL = (35, 35, 56)
 """Within the toroid."""
 _VOXEL_UM = 100
+_DOCKS_OF_SAMPLES = {"simulated_chest": "Nodules", "simulated_head": "Tissues"}
 
 
 class Tour(QObject):
@@ -53,7 +56,10 @@ class Tour(QObject):
     def _on_inserted(self, event: Event) -> None:
         layer = event.value
         if isinstance(layer, Image) and (
-            layer.source.path or layer.source.sample or FOR_DISPLAY in layer.metadata
+            layer.source.path
+            or layer.source.sample
+            or FOR_DISPLAY in layer.metadata
+            or VolumeOrigin.of(layer)
         ):
             self._viewer.layers.events.inserted.disconnect(self._on_inserted)
             self._colony.later(0, partial(self._end, layer))
@@ -73,4 +79,11 @@ class Tour(QObject):
             return
         turn_to(viewer, opened, [side // 2 for side in opened.data.shape[: opened.ndim]])
         viewer.reset_view()
-        open_dock(viewer, "Colony" if opened.ndim > 2 else "Localize")
+        sample = opened.source.sample[1] if opened.source.sample else ""
+        docks = viewer.window.dock_widgets.values()
+        if sample in _DOCKS_OF_SAMPLES:
+            open_dock(viewer, _DOCKS_OF_SAMPLES[sample])
+        elif opened.ndim == 2:
+            open_dock(viewer, "Localize")
+        elif not any(isinstance(d, ScanDock) and not d.visibleRegion().isEmpty() for d in docks):
+            open_dock(viewer, "Colony")

@@ -26,7 +26,10 @@ class AnthillTool(QObject):
     """The point of the image, or None if the click missed it."""
     edited = Signal()
 
-    def __init__(self, dock: Dock, target: Callable[[], tuple[Image, Anthills] | None]) -> None:
+    def __init__(
+        self, dock: Dock, target: Callable[[], tuple[Image, Anthills | None] | None]
+    ) -> None:
+        """A target without anthills only has its clicks reported."""
         super().__init__(dock)
         self._viewer: Viewer = dock.viewer
         self._target = target
@@ -43,17 +46,18 @@ class AnthillTool(QObject):
             return
         image, anthills = target
         button, pressed_at, has_moved = event.button, np.array(event.pos), False
-        held = self._anthill_under(image, anthills.points, event)
+        held = self._anthill_under(image, anthills.points, event) if anthills else None
         is_carrying = held is not None and button == _LEFT
         event.handled = is_carrying
         yield
         while event.type == "mouse_move":
             has_moved |= bool(np.linalg.norm(event.pos - pressed_at) >= _LEAST_DRAG_PIXELS)
             event.handled = is_carrying or not has_moved
-            if held is not None and is_carrying and has_moved and event.view_direction is None:
+            is_flat = event.view_direction is None
+            if anthills and held is not None and is_carrying and has_moved and is_flat:
                 anthills.move(held, self._ray(image, event)[0], is_final=False)
             yield
-        if held is None:
+        if anthills is None or held is None:
             if button == _LEFT and not has_moved:
                 self.clicked.emit(self._point_under(image, event))
         elif is_carrying and has_moved:

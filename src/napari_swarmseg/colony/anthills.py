@@ -24,9 +24,11 @@ class Anthills(QObject):
 
     changed = Signal()
 
-    def __init__(self, dock: Dock, image: Image) -> None:
+    def __init__(
+        self, dock: Dock, image: Image, role: str = ANTHILLS, colours: Any = _LABEL_COLOURS
+    ) -> None:
         super().__init__(dock)
-        self._dock, self._image = dock, image
+        self._dock, self._image, self._role, self._colours = dock, image, role, colours
         self._history = [(self.points, self.labels)]
         self._is_writing = False
         if self.layer is not None:
@@ -34,7 +36,7 @@ class Anthills(QObject):
 
     @property
     def layer(self) -> Points | None:
-        return self._dock.overlays.find(self._image, ANTHILLS)
+        return self._dock.overlays.find(self._image, self._role)
 
     @property
     def points(self) -> Array:
@@ -84,7 +86,7 @@ class Anthills(QObject):
             layer.features = {"label": labels, "upright": np.full(len(labels), upright)}
             layer.feature_defaults = {"label": labels[-1] if len(labels) else 1, "upright": upright}
             if len(labels):
-                layer.face_color = _LABEL_COLOURS.map(labels)
+                layer.face_color = self._colours.map(labels)
             layer.visible = True
         finally:
             self._is_writing = False
@@ -92,7 +94,7 @@ class Anthills(QObject):
     def _new_layer(self) -> Points:
         layer = self._dock.overlays.add(
             self._image,
-            ANTHILLS,
+            self._role,
             Points,
             ndim=self._image.ndim,
             features={"label": np.empty(0, int)},

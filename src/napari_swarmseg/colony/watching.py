@@ -23,6 +23,8 @@ class Frame:
     pheromone: Array
     """Over the window. It is the same array until the window changes."""
     ants: Array
+    label: int
+    """Of the first colony."""
 
 
 class Watcher:
@@ -53,7 +55,8 @@ class Watcher:
         ants = np.concatenate([view.ants for view in views])
         ants = ants[:: len(ants) // _MOST_ANTS + 1]
         window = Window.spanning(view.window for view in views)
-        if self.frame and self.frame.window == window:
+        label = views[0].label
+        if self.frame and (self.frame.window, self.frame.label) == (window, label):
             pheromone = self.frame.pheromone
         elif len(views) == 1:
             pheromone = views[0].pheromone  # The layer only reads it, so it needs no copy.
@@ -62,4 +65,4 @@ class Watcher:
         for view in views if len(views) > 1 else ():
             part = pheromone[view.window.within(window)]
             np.maximum(part, view.pheromone, out=part)
-        return Frame(window, pheromone, ants)
+        return Frame(window, pheromone, ants, label)

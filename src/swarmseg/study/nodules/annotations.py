@@ -36,8 +36,8 @@ class Annotations:
         for table, may_count in (nodules, True), (excluded, False):
             for row in read_table(table, *headers) if table else ():
                 truths[_case(row)].marks.append(_mark(row, may_count))
-        headers = [(scan, _COMPLETE) for scan in _SCAN_COLUMNS]
-        for row in read_table(cases, *headers) if cases else ():
+        titles = [(scan, _COMPLETE) for scan in _SCAN_COLUMNS]
+        for row in read_table(cases, *titles) if cases else ():
             truths[_case(row)].is_complete = _is_true(row, _COMPLETE)
         return cls(dict(truths))
 

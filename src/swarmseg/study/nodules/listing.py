@@ -10,10 +10,12 @@ from pydantic import BaseModel
 
 from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel, Window
+from swarmseg.study.grades import Grade
 
 if TYPE_CHECKING:
     from swarmseg.lung.results import Finding
 
+ACCEPT, REJECT = Grade.GOOD, Grade.ERROR
 _FEATURES = {"volume_mm3": 1, "mean_hu": 1, "peak_hu": 1, "solid_share": 3}
 """With their decimals."""
 

@@ -10,12 +10,11 @@ from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
 from swarmseg.study.grades import Grade, Gradebook, checked_name
 from swarmseg.study.measurements.files import reading_json, write_json
-from swarmseg.study.nodules.listing import Listed
-from swarmseg.study.scans.folder import Record, ResultFolder
+from swarmseg.study.nodules.listing import ACCEPT, REJECT, Listed
+from swarmseg.study.scans.folder import Record, ResultFolder, Rows
 from swarmseg.study.scans.identity import fingerprint
+from swarmseg.study.scans.overview import Overview
 from swarmseg.study.scans.products import NODULES
-
-ACCEPT, REJECT = Grade.GOOD, Grade.ERROR
 
 
 class _Subject(NamedTuple):
@@ -41,8 +40,7 @@ class Review:
 
     def refresh(self) -> None:
         """Read what other graders have said and added."""
-        if finished_record(self.folder).details != self.record.details:
-            raise InputError(f"The result in {self.folder.path} was replaced. Open it again.")
+        self._check_is_current()
         self._book.refresh()
         added = []
         for path in sorted(self.folder.reviews.glob("added-*.json")):
@@ -55,13 +53,14 @@ class Review:
         self.refresh()
         self._book.add(self._subject(finding), grader, verdict)
 
-    def add(self, finding: Listed, grader: str) -> Listed:
+    def add(self, finding: Listed, grader: str) -> int:
+        """It counts as accepted. Returns its number."""
         finding = finding.model_copy(update={"added_by": checked_name(grader)})
         self.refresh()
         name = f"added-{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid4().hex[:8]}.json"
         write_json(self.folder.reviews / name, finding.model_dump(mode="json"))
         self.judge(finding, grader, ACCEPT)
-        return finding
+        return self.findings.index(finding) + 1
 
     def graders(self, finding: Listed) -> tuple[list[str], list[str]]:
         """Those who accept it, and those who reject it."""
@@ -72,15 +71,29 @@ class Review:
         )
         return accepting, rejecting
 
-    def rows(self) -> list[list[Any]]:
+    def rows(self) -> Rows:
         return [each.row(n, *self.graders(each)) for n, each in enumerate(self.findings, 1)]
 
-    def publish(self, volume: Volume | None = None) -> list[str]:
-        """Write nodules.csv again and, given the scan, nodules.nii.gz. Tells of edited files."""
-        outlines = (
-            {NODULES.volumes[-1]: (labels_of(self.findings, volume), volume)} if volume else {}
-        )
-        return self.folder.revise(self.rows(), outlines)
+    def publish(self, rows: Rows, outlines: Array | None, scan: Volume) -> list[str]:
+        """Write the tables again, and any outlines. Tells of edited files that made way.
+
+        It takes `rows` as they were, so that it can run in another thread than the verdicts.
+        """
+        self._check_is_current()
+        volumes = {} if outlines is None else {NODULES.volumes[-1]: (outlines, scan)}
+        try:
+            notes = self.folder.revise(rows, volumes)
+            overview = Overview.above(self.folder)
+            return notes + (overview.write({}) if overview else [])
+        except OSError as error:
+            raise InputError(
+                f"Your verdict is saved, but {error.filename} is not up to date "
+                f"({error.strerror}). If a spreadsheet has it open, close that and give it again."
+            ) from None
+
+    def _check_is_current(self) -> None:
+        if finished_record(self.folder).details != self.record.details:
+            raise InputError(f"The result in {self.folder.path} was replaced. Open it again.")
 
     def _subject(self, finding: Listed) -> _Subject:
         result = fingerprint(finding.model_dump_json().encode())

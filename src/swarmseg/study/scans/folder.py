@@ -32,6 +32,7 @@ class Record(BaseModel):
     version: str
     scan: Identity
     shape: tuple[int, ...]
+    affine: list[list[float]]
     voxel_digest: str
     recipe: dict[str, Any]
     """The parameters, the seed, and fingerprints of whatever else went in."""
@@ -67,6 +68,7 @@ class Outcome:
             version=version("napari-swarmseg"),
             scan=scan,
             shape=volume.shape,
+            affine=volume.affine.tolist(),
             voxel_digest=ScanSource.of(volume).digest,
             recipe=recipe,
             details=details,
