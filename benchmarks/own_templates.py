@@ -55,7 +55,9 @@ def main() -> None:
             section = swarmseg.read_section(path)
             # In this immunostain the cell layers are pale, which a user would say.
             polarity = "bright" if "glt" in path.name else "auto"
-            fit = swarmseg.locate(section, atlas=given.atlas, method=given.method, polarity=polarity).best
+            fit = swarmseg.locate(
+                section, atlas=given.atlas, method=given.method, polarity=polarity
+            ).best
             statuses[fit.status.value] += 1
             print(f"{path.name}: {fit_in_words(fit)}, {len(fit.lines)} lines")
             caption = f"{path.stem} {fit.confidence:.2f}"

@@ -47,7 +47,7 @@ class Host:
     def background(self) -> float:
         return float(np.median(self.scan.array[*self.places.T]))
 
-    def stretched(self, factors: Sequence[float]) -> "Host":
+    def stretched(self, factors: Sequence[float]) -> Host:
         """The same voxels, declared larger or smaller along (z, y, x)."""
         scan = Volume(self.scan.array, self.scan.voxel_sides * factors)
         marks = []
@@ -147,7 +147,10 @@ def _paste(
     """Returns the nodule's centre among the host's voxels."""
     sides, own = host.scan.voxel_sides, crop.sides * zoom
     # Give it the host's slice thickness, and the blur that shrinking took from it.
-    blur = np.sqrt(max(sides[0] ** 2 - own[0] ** 2, 0) / 10), *[0.5 * max(1 - zoom**2, 0) ** 0.5] * 2
+    blur = (
+        np.sqrt(max(sides[0] ** 2 - own[0] ** 2, 0) / 10),
+        *[0.5 * max(1 - zoom**2, 0) ** 0.5] * 2,
+    )
     source = ndimage.gaussian_filter(source, blur / own, mode="nearest")
     source = source + (host.background - crop.background) * (source / crop.background).clip(0, 1)
 

@@ -13,15 +13,16 @@ fail() {
     exit 1
 }
 
+# Any Python 3 can install uv, which finds or fetches the one that .python-version names.
 create_venv() {
-    local candidate
-    for candidate in python3 python3.{11..15} python; do
-        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            "$candidate" -m venv .venv
-            return
-        fi
-    done
-    fail "Python 3.11 or newer is needed, and none is on the PATH."
+    local starter
+    starter=$(mktemp -d)
+    # Outside the project, so that pyenv does not ask for the version that is still missing.
+    (cd "$starter" && python3 -m venv .) || fail "Python 3 is needed, with its venv module."
+    "$starter/bin/python" -m pip install --quiet --disable-pip-version-check uv
+    "$starter/bin/uv" venv --quiet --clear .venv
+    "$starter/bin/uv" pip install --quiet --python "$python" uv
+    rm -r "$starter"
 }
 
 # install_python_packages NAME ARGUMENT...
@@ -29,15 +30,12 @@ create_venv() {
 install_python_packages() {
     local stamp=".venv/installed-$1" wanted
     shift
-    wanted="$PWD $(cksum <pyproject.toml)"
+    wanted="$PWD $(cat pyproject.toml .python-version | cksum)"
     [[ -x $python && -f $stamp && $(<"$stamp") == "$wanted" ]] && return
 
     echo "Installing into .venv ..." >&2
-    # The pip that comes with Python 3.11 knows no dependency groups, and uv is much faster.
-    if ! "$python" -m uv --version &>/dev/null; then
-        "$python" -m pip --version &>/dev/null || create_venv
-        "$python" -m pip install --quiet --disable-pip-version-check uv
-    fi
+    [[ $("$python" --version 2>/dev/null) == "Python $(<.python-version)."* ]] &&
+        "$python" -m uv --version &>/dev/null || create_venv
     "$python" -m uv pip install --quiet --compile-bytecode --python "$python" "$@"
     echo "$wanted" >"$stamp"
 }

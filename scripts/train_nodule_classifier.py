@@ -45,7 +45,7 @@ class Lesson:
         return replace(self.examples, marks=tuple(marks))
 
 
-def remembered(cache: Path | None, name: str, compute: Callable[[], Value]) -> Value:
+def remembered[Value](cache: Path | None, name: str, compute: Callable[[], Value]) -> Value:
     if cache is None:
         return compute()
     path = cache / f"{name}.pickle"

@@ -8,6 +8,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Windows on one screen would steal each other's focus, so one process runs all docks' tests.
+
+    The others go by file, which shares each file's fixtures.
+    """
+    for item in items:
+        is_dock = "napari_swarmseg" in item.path.relative_to(Path(__file__).parent).parts
+        item.add_marker(pytest.mark.xdist_group("docks" if is_dock else str(item.path)))
+
+
 @pytest.fixture(scope="session")
 def data_dir():
     """The folder of real data. Tests that need it skip without it."""

@@ -102,13 +102,13 @@ class BatchDock(Dock):
             )
             self.runner.start(job, self._finish)
 
-    def _new_listener(self) -> Callable[["Notice"], None]:
+    def _new_listener(self) -> Callable[[Notice], None]:
         """It is called in the worker thread, where a stopped run may still have a last word."""
         self.remarks.clear()
         self.remarks.hide()
         remarks = self._remarks = deque()
 
-        def listen(notice: "Notice") -> None:
+        def listen(notice: Notice) -> None:
             if notice.message:
                 remarks.append(f"{notice.name}: {notice.message}")
 
@@ -124,7 +124,7 @@ class BatchDock(Dock):
         for widget in (self._folders, self.form):
             widget.setEnabled(not self.runner.running)
 
-    def _finish(self, batch: "Batch") -> None:
+    def _finish(self, batch: Batch) -> None:
         if batch.warning:
             self.bar.message.complain(f"{batch}.\n{batch.warning}.")
         else:
@@ -150,7 +150,7 @@ def _workers_box() -> QSpinBox:
 
 def _locating(
     images: Path, results: Path, parameters: LocateParameters, seed: int, **options: Any
-) -> Job["Batch"]:
+) -> Job[Batch]:
     yield Progress("Starting", 0.0)
     from swarmseg.study.batch import locate_all_job
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QStyle
@@ -121,4 +121,4 @@ class Switch(QCheckBox):
         self.edited.emit(self.entry())
 
 
-Editor: TypeAlias = Text | Choice | Switch
+type Editor = Text | Choice | Switch

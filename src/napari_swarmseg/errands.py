@@ -6,7 +6,7 @@ from typing import Any
 from qtpy.QtCore import QObject, Signal
 
 from napari_swarmseg.runner import Runner
-from swarmseg.jobs import Job, Result
+from swarmseg.jobs import Job
 
 
 class Errands(QObject):
@@ -25,7 +25,7 @@ class Errands(QObject):
     def busy(self) -> bool:
         return self._runner.running
 
-    def do(
+    def do[Result](
         self, topic: Hashable, work: Callable[[], Result], then: Callable[[Result], object]
     ) -> None:
         """It replaces a waiting errand of the same topic, so a dragged slider leaves no backlog."""
@@ -44,6 +44,6 @@ class Errands(QObject):
         self._runner.start(_as_job(work), finish)
 
 
-def _as_job(work: Callable[[], Result]) -> Job[Result]:
+def _as_job[Result](work: Callable[[], Result]) -> Job[Result]:
     yield from ()
     return work()

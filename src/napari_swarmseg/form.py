@@ -3,7 +3,7 @@
 import html
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from qtpy.QtCore import Signal
@@ -12,8 +12,6 @@ from qtpy.QtWidgets import QFormLayout, QLabel, QToolButton, QVBoxLayout, QWidge
 from napari_swarmseg.editors import Choice, Editor, File, Switch, Text
 from swarmseg.errors import InputError
 from swarmseg.parameters import Parameters, unit_of
-
-Model = TypeVar("Model", bound=Parameters)
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
@@ -42,7 +40,7 @@ class Fold(QWidget):
         self._content.setVisible(unfolded)
 
 
-class ParameterForm(QWidget, Generic[Model]):
+class ParameterForm[Model: Parameters](QWidget):
     """A row for each field, or for those named in `only`. Expert groups are folded.
 
     An *entry* is what a row holds, valid or not, under a dotted name such as `fit.particles`.

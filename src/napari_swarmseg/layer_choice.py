@@ -37,7 +37,7 @@ class LayerChoice(Choice):
             self.setCurrentIndex(self._listed.index(layer))
             self._settle_on(layer)
 
-    def keep_for_each(self, image: "LayerChoice") -> None:
+    def keep_for_each(self, image: LayerChoice) -> None:
         """What was chosen for one image is kept for it, and never applied to another."""
         chosen: dict[Hashable, Hashable] = {}
 

@@ -48,7 +48,7 @@ class Outcome:
     """A finished run."""
 
     plane: Plane
-    section: "Section"
+    section: Section
     localization: Localization
     folder: Path | None = None
     """Where it was last saved."""
@@ -215,7 +215,7 @@ class _FitnessLog:
 
 
 def _locating(
-    plane: Plane, open_section: Callable[[], "Section"], parameters: LocateParameters, seed: int
+    plane: Plane, open_section: Callable[[], Section], parameters: LocateParameters, seed: int
 ) -> Job[Outcome]:
     from swarmseg.sections.pipeline import locate_job
 

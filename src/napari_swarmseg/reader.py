@@ -63,7 +63,7 @@ def _series_files(path: Path) -> set[Path]:
         return {each.path for each in series_of(path)}
 
 
-def layers_of(section: "Section") -> list[LayerData]:
+def layers_of(section: Section) -> list[LayerData]:
     """Layers that remember their section, so that a dock works on it just as the CLI does."""
     levels = _ready_to_draw(section.levels())
     name = section.source.name

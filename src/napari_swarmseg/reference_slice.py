@@ -155,7 +155,7 @@ def _region_of(match: PlateMatch) -> tuple[int, ...]:
 
 
 def _ranking(
-    open_section: Callable[[], "Section"], parameters: LocateParameters
+    open_section: Callable[[], Section], parameters: LocateParameters
 ) -> Job[tuple[Ranking, ...]]:
     from swarmseg.sections.pipeline import ranking_job
 

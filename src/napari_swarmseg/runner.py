@@ -15,7 +15,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_swarmseg.responsive import making_way
 from swarmseg.errors import InputError
-from swarmseg.jobs import Job, Progress, Result
+from swarmseg.jobs import Job, Progress
 
 _POLL_MS = 10
 _WATCHING_REST_S, _FULL_SPEED_REST_S = 0.04, 0.4
@@ -64,7 +64,7 @@ class Runner(QObject):
         """Whether there is time to see each step."""
         return bool(self._step_time) or self.paused
 
-    def start(
+    def start[Result](
         self,
         job: Job[Result],
         on_result: Callable[[Result], object],
@@ -114,7 +114,7 @@ class Runner(QObject):
             self._worker.allow(steps)
             self.changed.emit()
 
-    def _release(self, worker: "_Worker") -> None:
+    def _release(self, worker: _Worker) -> None:
         self.destroyed.disconnect(worker.cancel)
         self._timer.stop()
         self._worker = self._on_result = self._drawn = None

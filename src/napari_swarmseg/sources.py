@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import dask.array
 import numpy as np
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from swarmseg.images.section import Section
 
 
-LayerData: TypeAlias = tuple[Any, dict[str, Any], str]
+type LayerData = tuple[Any, dict[str, Any], str]
 
 
 class _Memento:
@@ -41,7 +41,7 @@ class Origin(_Memento):
 
     KEY = "swarmseg origin"
 
-    section: "Section"
+    section: Section
     name: str
     pixels: Any
 
@@ -64,7 +64,7 @@ def image_title(layer: Layer) -> str:
     )
 
 
-def section_of(plane: Plane) -> Callable[[], "Section"]:
+def section_of(plane: Plane) -> Callable[[], Section]:
     """Take what is needed from the layer now. Call the result in a worker thread."""
     layer = plane.layer
     if origin := Origin.of(layer):
@@ -72,7 +72,7 @@ def section_of(plane: Plane) -> Callable[[], "Section"]:
     levels, rgb, pixel_size = levels_of(layer), layer.rgb, plane.pixel_size
     name = layer.name + "".join(f"_{at}" for at in plane.index if at is not None)
 
-    def section() -> "Section":
+    def section() -> Section:
         from swarmseg.images.levels import RGB
         from swarmseg.images.section import Section
 

@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from qtpy.QtCore import QCoreApplication, QEventLoop
 
 from napari_swarmseg.responsive import making_way
-from swarmseg.jobs import Result
 
 
-def wait_for(work: Callable[[], Result]) -> Result:
+def wait_for[Result](work: Callable[[], Result]) -> Result:
     """Do the work in another thread. The window is redrawn meanwhile, and holds clicks back."""
     with making_way(), ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)

@@ -4,12 +4,12 @@ A point is (x, y). In an image, (0, 0) is the top-left corner of the first pixel
 so that a change of resolution is a plain multiplication. An affine map is a 3×3 matrix.
 """
 
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 POINTS_A_SPAN = 8
 """Of `curve_through`, from one click to the next."""
@@ -49,10 +49,10 @@ class Box(NamedTuple):
         left, top, right, bottom = self
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
 
-    def grown(self, margin: float) -> "Box":
+    def grown(self, margin: float) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def clipped(self, frame: "Box") -> "Box":
+    def clipped(self, frame: Box) -> Box:
         """The part inside `frame`, which may be empty."""
         return Box(
             max(self.left, frame.left),

@@ -7,9 +7,6 @@ least every tenth of a second, so that whoever drives it can stop it promptly.
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -21,10 +18,10 @@ class Progress:
     """The share of the job that is done, from 0 to 1."""
 
 
-Job: TypeAlias = Generator[Progress, None, Result]
+type Job[Result] = Generator[Progress, None, Result]
 
 
-def drain(job: Job[Result]) -> Result:
+def drain[Result](job: Job[Result]) -> Result:
     """Run a job to its end and return its result."""
     while True:
         try:
@@ -33,17 +30,17 @@ def drain(job: Job[Result]) -> Result:
             return end.value
 
 
-def within(start: float, stop: float, job: Job[Result]) -> Job[Result]:
+def within[Result](start: float, stop: float, job: Job[Result]) -> Job[Result]:
     """Run a job as the stretch from `start` to `stop` of a larger one."""
     return _retold(job, lambda now: replace(now, fraction=start + (stop - start) * now.fraction))
 
 
-def as_one_stage(stage: str, job: Job[Result]) -> Job[Result]:
+def as_one_stage[Result](stage: str, job: Job[Result]) -> Job[Result]:
     """Run a job with nothing to watch but its progress."""
     return _retold(job, lambda now: Progress(stage, now.fraction))
 
 
-def _retold(job: Job[Result], retell: Callable[[Progress], Progress]) -> Job[Result]:
+def _retold[Result](job: Job[Result], retell: Callable[[Progress], Progress]) -> Job[Result]:
     with closing(job):
         while True:
             try:

@@ -35,7 +35,7 @@ class Sharpener(Errands):
         stage, view, finder = self._stage, self._stage.view, self._finder()
         if view and finder and stage.is_on_display and (box := stage.blurred()):
 
-            def show(detail: "Patch") -> None:
+            def show(detail: Patch) -> None:
                 if view is stage.view:
                     stage.sharpen(detail)
 

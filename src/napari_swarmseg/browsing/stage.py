@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 HANDLE_PIXELS = 10
 _HANDLES = "Handles"
-_STAGES: "WeakSet[Stage]" = WeakSet()
+_STAGES: WeakSet[Stage] = WeakSet()
 
 
 class Stage:
@@ -82,7 +82,7 @@ class Stage:
             self._viewer.layers.remove(layer)
         self.leave()
 
-    def sharpen(self, detail: "Patch") -> None:
+    def sharpen(self, detail: Patch) -> None:
         self._sharp = detail
         to_overview = np.linalg.inv(self._to_section) @ detail.to_section
         first_centre = transform(to_overview, np.full(2, 0.5)) - 0.5

@@ -29,8 +29,8 @@ class View:
     localization: Localization
     frame: Box
     """The hippocampus, or the whole section where none was found."""
-    overview: "Patch"
-    detail: "Patch"
+    overview: Patch
+    detail: Patch
     limits: tuple[float, float]
 
     @property
@@ -49,13 +49,13 @@ class Trouble:
 class Viewfinder:
     """Keeps the latest image open, for the other sections of a slide and for a closer look."""
 
-    def __init__(self, study: "Study", at_hand: "Section | None" = None) -> None:
+    def __init__(self, study: Study, at_hand: Section | None = None) -> None:
         self._study = study
         self._at_hand = at_hand
         self._latest: Section | None = None
         self._opening = Lock()
 
-    def image(self, localization: Localization) -> "Section":
+    def image(self, localization: Localization) -> Section:
         with self._opening:
             for section in (self._at_hand, self._latest):
                 if section and section.source.digest == localization.source.digest:
@@ -78,7 +78,7 @@ class Viewfinder:
         except (InputError, OSError) as error:
             return Trouble(str(error))
 
-    def closer(self, view: View, box: Box) -> "Patch":
+    def closer(self, view: View, box: Box) -> Patch:
         """Another detail, once the grader has zoomed or panned."""
         patch = _read(view.localization, self.image(view.localization), box)
         return _as_picture(patch, view.limits)
@@ -96,7 +96,7 @@ def step_for(box: Box) -> float:
     return max(box.width / _LEAST_PIXELS_ACROSS, box.height / _LEAST_PIXELS_ACROSS, 1)
 
 
-def _view(entry: Entry, localization: Localization, section: "Section") -> View:
+def _view(entry: Entry, localization: Localization, section: Section) -> View:
     from swarmseg.study.overlay import display_limits, surroundings
 
     fit = localization.fits[entry.section - 1]
@@ -112,13 +112,13 @@ def _view(entry: Entry, localization: Localization, section: "Section") -> View:
     return View(entry, localization, frame, overview, detail, limits)
 
 
-def _read(localization: Localization, section: "Section", box: Box) -> "Patch":
+def _read(localization: Localization, section: Section, box: Box) -> Patch:
     from swarmseg.study.overlay import read_as_fitted
 
     return read_as_fitted(localization, section, box, step_for(box))
 
 
-def _as_picture(patch: "Patch", limits: tuple[float, float]) -> "Patch":
+def _as_picture(patch: Patch, limits: tuple[float, float]) -> Patch:
     from swarmseg.images.section import Patch
     from swarmseg.study.overlay import stretched
 

@@ -29,7 +29,7 @@ class Acceptance:
         self.part[self.part == self.written] = 0
 
 
-def accept(growth: "Growth", array: Array, highest: int) -> Acceptance:
+def accept(growth: Growth, array: Array, highest: int) -> Acceptance:
     """Write each object with a label above `highest`, into voxels that are still 0."""
     part = array.reshape(growth.volume.frame.shape, copy=False)[growth.window.slices]
     free = np.where(part == 0, growth.window_labels, 0)

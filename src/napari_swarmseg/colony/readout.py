@@ -26,7 +26,7 @@ _STEPS = 100
 @dataclass(frozen=True, eq=False)
 class Outcome:
     scene: Scene
-    growth: "Growth"
+    growth: Growth
     population: list[int]
     guides: Mapping[str, Path]
     """What served as the habitat and the barrier."""

@@ -59,12 +59,12 @@ class TruthPanel(QWidget):
             self.plot.show_curves({})
             return
 
-        def show_score(scores: "dict[float, Score]") -> None:
+        def show_score(scores: dict[float, Score]) -> None:
             if self._outcome is not None and self.truth.layer is layer:
                 (score,) = scores.values()
                 self._scores.say("S {:.3f}    C {:.3f}    Dice {:.3f}".format(*score))
 
-        def show_curve(scores: "dict[float, Score]") -> None:
+        def show_curve(scores: dict[float, Score]) -> None:
             if self._plotted == subject:
                 by_measure = zip(("S", "C", "Dice"), np.transpose([*scores.values()]), strict=True)
                 self.plot.show_curves({name: np.c_[[*scores], each] for name, each in by_measure})
@@ -84,7 +84,7 @@ class TruthPanel(QWidget):
 
 def _curve(
     outcome: Outcome, truth: Callable[[], Any], *thresholds: list[float]
-) -> "dict[float, Score]":
+) -> dict[float, Score]:
     from swarmseg.colony.scores import curve
 
     return curve(outcome.growth, np.asarray(truth()), *thresholds)

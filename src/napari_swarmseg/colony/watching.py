@@ -10,7 +10,7 @@ import numpy as np
 from swarmseg.colony.snapshots import ColonyView, GrowthProgress
 from swarmseg.geometry import Array
 from swarmseg.images.window import Window
-from swarmseg.jobs import Job, Progress, Result
+from swarmseg.jobs import Job, Progress
 
 _WORK_PER_FRAME = 30
 """At full speed, the colonies get so many times the time that a frame took."""
@@ -34,7 +34,7 @@ class Watcher:
         self._is_watched_closely = is_watched_closely
         self._due = 0.0
 
-    def watch(self, job: Job[Result]) -> Job[Result]:
+    def watch[Result](self, job: Job[Result]) -> Job[Result]:
         with closing(job):
             while True:
                 try:

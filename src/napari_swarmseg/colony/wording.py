@@ -15,7 +15,7 @@ def cubic_mm(volume: float) -> str:
     return f"{volume:,.0f}" if volume >= 1000 else f"{volume:.4g}"
 
 
-def verdict(growth: "Growth", voxel_mm3: float | None) -> str:
+def verdict(growth: Growth, voxel_mm3: float | None) -> str:
     """The size of each label, and how the colonies found it."""
     is_flat = len(growth.volume.shape) == 2
     sizes = {

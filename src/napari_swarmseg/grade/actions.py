@@ -9,7 +9,6 @@ from qtpy.QtWidgets import QMessageBox
 from napari_swarmseg.grade import keys, wording
 from napari_swarmseg.grade.sitting import Sitting
 from swarmseg.errors import InputError
-from swarmseg.jobs import Result
 from swarmseg.study.grades import Grade
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ ASK_FOR_NAME = "Type your name under Grader, and press Enter. It is stored with 
 
 
 class Actions:
-    def __init__(self, dock: "GradeDock") -> None:
+    def __init__(self, dock: GradeDock) -> None:
         self._dock, self._desk = dock, dock.desk
         self._are_lines_hidden = self._is_whole = False
         self.by_key: dict[str, Callable[[], object]] = {
@@ -90,7 +89,7 @@ class Actions:
             self._is_whole = not self._is_whole
             self._desk.stage.zoom_to(view.fit.box if self._is_whole else view.frame)
 
-    def after_note(
+    def after_note[Result](
         self, work: Callable[[Sitting], Result], then: Callable[[Result], object]
     ) -> None:
         if sitting := self._free_sitting():

@@ -15,7 +15,6 @@ from napari_swarmseg.errands import Errands
 from napari_swarmseg.grade.prefetch import Prefetcher
 from napari_swarmseg.grade.selection import Selection
 from napari_swarmseg.grade.sitting import Sitting
-from swarmseg.jobs import Result
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
@@ -71,7 +70,7 @@ class Desk(QObject):
             self.stage.leave()
 
     def open(
-        self, folder: Path, selection: Selection, image: "Section | None", then: Callable[[], None]
+        self, folder: Path, selection: Selection, image: Section | None, then: Callable[[], None]
     ) -> None:
         def read() -> Sitting:
             from swarmseg.study.folder import Study
@@ -85,7 +84,7 @@ class Desk(QObject):
 
         self.do(read, start, "Not opened")
 
-    def do(
+    def do[Result](
         self, work: Callable[[], Result], then: Callable[[Result], object], failure: str
     ) -> None:
         """Let a worker change the sitting, and then show the fit that it stands at."""

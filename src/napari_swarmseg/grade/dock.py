@@ -99,7 +99,7 @@ class GradeDock(Dock):
         self,
         folder: str | os.PathLike[str],
         name: str | None = None,
-        image: "Section | None" = None,
+        image: Section | None = None,
     ) -> None:
         """With `name`, show just that image's fits. `image` spares it the need for a file."""
         if not self.act.put_away():

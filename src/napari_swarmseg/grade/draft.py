@@ -24,7 +24,7 @@ class Draft:
     changes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, fit: Fit, *changes: str) -> "Draft":
+    def of(cls, fit: Fit, *changes: str) -> Draft:
         along = [arc_lengths(line.points) for line in fit.lines]
         spacing = max((each[-1] for each in along), default=0) / (_MOST_HANDLES - 1) or 1
         return cls(fit, tuple(_handles(line.points, spacing) for line in fit.lines), changes)
@@ -50,7 +50,7 @@ class Draft:
         distances = [_distance(line.points, point) for line in self.fit.lines]
         return int(np.argmin(distances)) if min(distances, default=np.inf) <= reach else None
 
-    def dragged(self, line: int, handle: int, to: Array) -> "Draft":
+    def dragged(self, line: int, handle: int, to: Array) -> Draft:
         """The line follows as far as the next handles. Beyond them it stays exactly as it was."""
         lines, handles = list(self.fit.lines), self.handles[line]
         points = lines[line].points
@@ -62,21 +62,21 @@ class Draft:
         lines[line] = replace(lines[line], points=moved)
         return self._with(lines, list(self.handles), DRAGGED)
 
-    def traced(self, layer: str, part: str, clicks: Array) -> "Draft":
+    def traced(self, layer: str, part: str, clicks: Array) -> Draft:
         """With a smooth line through at least two points, which become its handles."""
         line = CentreLine(layer, curve_through(clicks), part)
         handles = np.arange(len(clicks)) * POINTS_A_SPAN
         return self._with([*self.fit.lines, line], [*self.handles, handles], TRACED)
 
-    def without(self, line: int) -> "Draft":
+    def without(self, line: int) -> Draft:
         lines, handles = list(self.fit.lines), list(self.handles)
         del lines[line], handles[line]
         return self._with(lines, handles, DELETED)
 
-    def emptied(self) -> "Draft":
+    def emptied(self) -> Draft:
         return Draft(replace(self.fit, lines=(), subfields=()), (), (NO_HIPPOCAMPUS,))
 
-    def _with(self, lines: list[CentreLine], handles: list[Array], change: str) -> "Draft":
+    def _with(self, lines: list[CentreLine], handles: list[Array], change: str) -> Draft:
         earlier = (each for each in self.changes if each not in (NO_HIPPOCAMPUS, AUTOMATIC))
         # Subfields that were outlined along the old lines no longer hold.
         fit = replace(self.fit, lines=tuple(lines), subfields=())

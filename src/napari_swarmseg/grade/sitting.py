@@ -28,7 +28,7 @@ class Sitting:
     The queue changes only with the selection: a fit that was just graded is still one step back.
     """
 
-    def __init__(self, study: "Study", selection: Selection) -> None:
+    def __init__(self, study: Study, selection: Selection) -> None:
         from swarmseg.study.nesting import no_results, refuse_a_part
 
         self.study = study

@@ -59,7 +59,7 @@ class StudyBar(QWidget):
         self._runner.start(_relinking(self._study, folder), self._on_relinked)
 
     @property
-    def _study(self) -> "Study":
+    def _study(self) -> Study:
         assert self._desk.sitting
         return self._desk.sitting.study
 
@@ -84,20 +84,20 @@ class StudyBar(QWidget):
         self._runner.start(_exporting(self._study), self._message.say)
 
 
-def _relinking(study: "Study", folder: Path) -> Job[str]:
+def _relinking(study: Study, folder: Path) -> Job[str]:
     from swarmseg.study.relinking import relink_job
 
     relinked, missing = yield from relink_job(study, [folder])
     return f"Images found again: {len(relinked):,}. Still missing: {len(missing):,}."
 
 
-def _reporting(study: "Study") -> Job[Path]:
+def _reporting(study: Study) -> Job[Path]:
     from swarmseg.study.report import report_job
 
     return (yield from report_job(study)).page
 
 
-def _exporting(study: "Study") -> Job[str]:
+def _exporting(study: Study) -> Job[str]:
     from swarmseg.study.exports import export_job
 
     grades, roi_sets, problems = yield from export_job(study)

@@ -109,12 +109,12 @@ class Bench(QObject):
         self._saving.do(object(), lambda: change(study, view, *arguments), then)
         self.changed.emit()
 
-    def settle(self, change: "Callable[[Study, Any], Settings]", value: Any) -> None:
+    def settle(self, change: Callable[[Study, Any], Settings], value: Any) -> None:
         """Save a change to the study's settings."""
         study = self.study
         assert study
 
-        def then(settings: "Settings") -> None:
+        def then(settings: Settings) -> None:
             if self._is_open(study):
                 self.settings, self._tables_are_behind = settings, True
                 self.edited.emit()
@@ -146,7 +146,7 @@ class Bench(QObject):
         self._is_in_front = False
         self.scene.close()
 
-    def _is_open(self, study: "Study") -> bool:
+    def _is_open(self, study: Study) -> bool:
         return self.study is not None and self.study.folder == study.folder
 
     def _measure(self, view: View, topic: object, is_edited: bool = False) -> None:

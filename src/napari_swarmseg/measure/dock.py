@@ -138,7 +138,7 @@ class MeasureDock(Dock):
             self.genes.take(None)
             self.runner.start(job, self._on_clustered)
 
-    def _on_measured(self, measured: "Measured") -> None:
+    def _on_measured(self, measured: Measured) -> None:
         failures = [f"{name}: {cause}" for name, cause in measured.failed.items()]
         self._failures = failures + measured.faults + measured.notes
         self.question.is_wanted = bool(measured.without_pixel_size)
@@ -148,7 +148,7 @@ class MeasureDock(Dock):
             self.message.say(f"Finished: {measured}. The numbers are in measurements.csv.")
         self._open_again()
 
-    def _on_clustered(self, clustering: "Clustering") -> None:
+    def _on_clustered(self, clustering: Clustering) -> None:
         self._on_measured(clustering.measured)
         self.message.say(f"{clustering}.")
         self.genes.take(clustering)

@@ -51,7 +51,7 @@ class GenesPanel(QWidget):
         )
         self._refresh()
 
-    def take(self, clustering: "Clustering | None") -> None:
+    def take(self, clustering: Clustering | None) -> None:
         """None says that the numbers have changed, so that the clusters no longer hold."""
         self.clustering = clustering
         if clustering:

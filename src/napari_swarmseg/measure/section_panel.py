@@ -98,7 +98,7 @@ class SectionPanel(QWidget):
         self.hint.say(_BRUSHES[brush] if brush else borders)
 
 
-def _cells(reading: "Reading") -> list[str]:
+def _cells(reading: Reading) -> list[str]:
     sizes, expression = reading.sizes, reading.expression
     part = "ventral" if reading.part == "ventral" else None
     shares = {

@@ -36,7 +36,7 @@ class StraightenedPanel(QWidget):
             layout.addWidget(widget)
         layout.addStretch()
 
-    def show_section(self, measurement: "Measurement | None", channel: int) -> None:
+    def show_section(self, measurement: Measurement | None, channel: int) -> None:
         self._measurement, self._channel = measurement, channel
         self.band.offer(_titles(measurement.bands if measurement else ()))
         self._redraw()
@@ -63,7 +63,7 @@ class StraightenedPanel(QWidget):
         self.strip.show_band(band, profile, self._channel, measurement.signal_unit == "OD")
 
 
-def _titles(bands: "tuple[Band, ...]") -> list[str]:
+def _titles(bands: tuple[Band, ...]) -> list[str]:
     """A posterior coronal section has several lines of one kind, which get numbers."""
     titles = list(map(_title, bands))
     return [
@@ -72,7 +72,7 @@ def _titles(bands: "tuple[Band, ...]") -> list[str]:
     ]
 
 
-def _title(band: "Band") -> str:
+def _title(band: Band) -> str:
     where = ", ".join(filter(None, (band.layer, band.side, band.part)))
     ends = dict.fromkeys((band.fields[0], band.fields[-1]))
     return f"{where}: {' to '.join(ends)}"
@@ -94,7 +94,7 @@ class _Strip(QWidget):
         self._band = None
         self.update()
 
-    def show_band(self, band: "Band", profile: "Profile", channel: int, is_density: bool) -> None:
+    def show_band(self, band: Band, profile: Profile, channel: int, is_density: bool) -> None:
         signal = profile.picture[..., channel]
         inside = np.isfinite(signal)
         low, high = np.percentile(signal[inside], [0.5, 99.5]) if inside.any() else (0, 1)

@@ -31,7 +31,7 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
-    standings: "dict[tuple[str, int], Standing]"
+    standings: dict[tuple[str, int], Standing]
     left_out: str
     stains: dict[str, Rows]
     """What may share a plot: one gene, channel and unit, with the ventral part apart."""
@@ -55,7 +55,7 @@ class Survey:
         return {key: list(map(fmean, values[key].values())) for key in sorted(values)}
 
 
-def survey_of(measurements: "Measurements", remarks: list[str]) -> Survey:
+def survey_of(measurements: Measurements, remarks: list[str]) -> Survey:
     from swarmseg.study.measurements.animals import animal_rows
     from swarmseg.study.measurements.table import left_out_in_words
 

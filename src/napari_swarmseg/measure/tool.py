@@ -36,7 +36,7 @@ class EditTool(QObject):
         self._callbacks.append(self._on_press)
         dock.closed.connect(self._leave)
 
-    def offer(self, bands: "tuple[Band, ...]") -> None:
+    def offer(self, bands: tuple[Band, ...]) -> None:
         self._bands = list(bands)
         self._draw()
 

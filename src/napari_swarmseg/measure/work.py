@@ -28,17 +28,17 @@ if TYPE_CHECKING:
 
 
 class Opened(NamedTuple):
-    study: "Study"
+    study: Study
     entries: list[Entry]
     """Those with a fit."""
-    settings: "Settings"
+    settings: Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
     """A section, as it was measured just now."""
 
-    measurement: "Measurement"
+    measurement: Measurement
     edits: Edits
     grid: Grid
     labels: Array
@@ -56,7 +56,7 @@ def open_study(folder: Path) -> Opened:
     return Opened(study, fitted, read_settings(study))
 
 
-def look_at(study: "Study", finder: Viewfinder, view: View) -> Look | Trouble:
+def look_at(study: Study, finder: Viewfinder, view: View) -> Look | Trouble:
     from swarmseg.study.measurements.editing import read_edits
     from swarmseg.study.measurements.running import measure_entry
 
@@ -75,7 +75,7 @@ def look_at(study: "Study", finder: Viewfinder, view: View) -> Look | Trouble:
     return Look(measurement, edits, grid, labels)
 
 
-def paint(study: "Study", view: View, stroke: Stroke) -> None:
+def paint(study: Study, view: View, stroke: Stroke) -> None:
     from swarmseg.study.measurements.editing import read_edits, save_edits
 
     with study.lock:
@@ -84,7 +84,7 @@ def paint(study: "Study", view: View, stroke: Stroke) -> None:
         save_edits(study, view.entry, replace(edits, exclusions=exclusions))
 
 
-def move_borders(study: "Study", view: View, band: int, points: Array) -> None:
+def move_borders(study: Study, view: View, band: int, points: Array) -> None:
     from swarmseg.study.measurements.editing import read_edits, save_edits
 
     with study.lock:
@@ -92,21 +92,21 @@ def move_borders(study: "Study", view: View, band: int, points: Array) -> None:
         save_edits(study, view.entry, replace(edits, borders={**edits.borders, band: points}))
 
 
-def reset_borders(study: "Study", view: View) -> None:
+def reset_borders(study: Study, view: View) -> None:
     from swarmseg.study.measurements.editing import read_edits, save_edits
 
     with study.lock:
         save_edits(study, view.entry, replace(read_edits(study, view.entry), borders={}))
 
 
-def answer_pixel_size(study: "Study", pixel_size: float | None) -> "Settings":
+def answer_pixel_size(study: Study, pixel_size: float | None) -> Settings:
     from swarmseg.study.measurements.settings import read_settings, save_settings
 
     parameters = read_settings(study).parameters.changed(pixel_size=pixel_size)
     return save_settings(study, parameters=parameters, asked_pixel_size=True)
 
 
-def choose_sheet(study: "Study", sheet: Path | None) -> "Settings":
+def choose_sheet(study: Study, sheet: Path | None) -> Settings:
     """A sheet with a fault is refused, and the earlier one stays."""
     from swarmseg.study.measurements.settings import save_settings
     from swarmseg.study.measurements.sheet import read_sheet
@@ -117,7 +117,7 @@ def choose_sheet(study: "Study", sheet: Path | None) -> "Settings":
     return save_settings(study, sheet=sheet)
 
 
-def survey(study: "Study", rewrites_tables: bool) -> Survey:
+def survey(study: Study, rewrites_tables: bool) -> Survey:
     from swarmseg.study.measurements.settings import read_settings
     from swarmseg.study.measurements.table import read_measurements
     from swarmseg.study.measurements.writing import check_sheet_is_safe, write_tables
@@ -130,14 +130,14 @@ def survey(study: "Study", rewrites_tables: bool) -> Survey:
     return survey_of(measurements, remarks)
 
 
-def measuring(folder: Path, parameters: MeasureParameters | None) -> Job["Measured"]:
+def measuring(folder: Path, parameters: MeasureParameters | None) -> Job[Measured]:
     yield Progress("Starting", 0.0)
     from swarmseg.study.measurements.running import measure_job
 
     return (yield from measure_job(folder, parameters))
 
 
-def clustering(folder: Path, parameters: ClusterParameters) -> Job["Clustering"]:
+def clustering(folder: Path, parameters: ClusterParameters) -> Job[Clustering]:
     yield Progress("Starting", 0.0)
     from swarmseg.study.clusters.running import cluster_job
 

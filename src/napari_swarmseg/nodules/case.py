@@ -34,9 +34,9 @@ class Case:
     """Either just found, and not yet saved, or under review in a results folder."""
 
     scene: Scene
-    found: "tuple[Detection, dict[str, Any]] | None" = None
+    found: tuple[Detection, dict[str, Any]] | None = None
     """With its recipe."""
-    review: "Review | None" = None
+    review: Review | None = None
 
     @property
     def findings(self) -> list[Listed]:
@@ -89,8 +89,8 @@ def searching(
 
 
 def reopening(
-    folder: "ResultFolder", open_scans: Sequence[Volume], views: Views
-) -> Job["tuple[Review, Volume | None]"]:
+    folder: ResultFolder, open_scans: Sequence[Volume], views: Views
+) -> Job[tuple[Review, Volume | None]]:
     """The scan is one of those that are open, or is read from where it was, or is missing."""
     from swarmseg.images.volume_reading import read_volume
     from swarmseg.study.nodules.review import Review, labels_of
@@ -118,7 +118,7 @@ def reopening(
     return review, volume
 
 
-def _is_of(record: "Record", volume: Volume) -> bool:
+def _is_of(record: Record, volume: Volume) -> bool:
     return (
         volume.shape == record.shape
         and np.allclose(volume.affine, record.affine, atol=0.01)

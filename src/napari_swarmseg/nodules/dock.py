@@ -119,7 +119,7 @@ class NodulesDock(ScanDock):
         folder = self.ask_for_folder("Choose a folder for the results and your verdicts")
         return folder is not None and self.save_to(folder)
 
-    def _reopen(self, folder: "ResultFolder") -> None:
+    def _reopen(self, folder: ResultFolder) -> None:
         scenes, views = [], Views()
         for layer in self.viewer.layers:
             if isinstance(layer, Image) and layer.ndim > 2 and not self.overlays.owns(layer):
@@ -132,7 +132,7 @@ class NodulesDock(ScanDock):
         self.runner.start(job, partial(self._show_reopened, scenes, views))
 
     def _show_reopened(
-        self, scenes: list[Scene], views: Views, opened: "tuple[Review, Volume | None]"
+        self, scenes: list[Scene], views: Views, opened: tuple[Review, Volume | None]
     ) -> None:
         review, volume = opened
         if volume is None:

@@ -102,7 +102,7 @@ class TemplateDock(SectionDock):
                 self.tracing.trace.setChecked(False)
                 self.runner.start(job, self._finish)
 
-    def _finish(self, outcome: tuple["Training", list[Tracing]]) -> None:
+    def _finish(self, outcome: tuple[Training, list[Tracing]]) -> None:
         training, tracings = outcome
         self.tracing.take_outlines(tracings)
         self._take(training.atlas)
@@ -158,7 +158,7 @@ class TemplateDock(SectionDock):
 
 def _training(
     tracings: list[Tracing], images: dict[str, _Opener], parameters: TrainParameters
-) -> Job[tuple["Training", list[Tracing]]]:
+) -> Job[tuple[Training, list[Tracing]]]:
     yield Progress("Training", 0.0)
     from swarmseg.atlas.training import train
     from swarmseg.study.tracings import with_outline

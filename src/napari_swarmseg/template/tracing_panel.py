@@ -147,7 +147,8 @@ class TracingPanel(QWidget):
     def _draw(self, plane: Plane, tracing: Tracing) -> None:
         reach = _MARK_SHARE * max(plane.box.width, plane.box.height)
         mark = Box(0, 0, 0, 0).grown(reach).corners[[0, 1, 2, 3, 0]]
-        lines, colours = [], []
+        lines: list[Array] = []
+        colours: list[str] = []
         for name, points, _ in tracing.strokes:
             own = [point + mark for point in points] + (
                 [curve_through(points)] if len(points) > 1 else []

@@ -35,7 +35,7 @@ class Readings(QWidget):
                 layout.addWidget(label, line, column, Qt.AlignmentFlag.AlignRight)
         self.show_parts(None, False)
 
-    def show_parts(self, parts: "TissueFractions | None", is_in_mm: bool) -> None:
+    def show_parts(self, parts: TissueFractions | None, is_in_mm: bool) -> None:
         ml = parts.volumes_ml if parts and is_in_mm else None
         self.unit.setText("voxels" if parts and not ml else "ml")
         for part, label in self.volumes.items():

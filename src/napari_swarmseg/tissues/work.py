@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Estimated:
     scene: Scene
-    parts: "TissueFractions"
+    parts: TissueFractions
     recipe: dict[str, Any]
     mask_files: Sequence[Path]
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -39,9 +39,6 @@ class _Page(BaseModel):
     success: bool
     total_rows: int = 0
     msg: list[dict[str, Any]] | str
-
-
-Row = TypeVar("Row", bound=_Row)
 
 
 def sections_job(
@@ -85,7 +82,7 @@ def _spelling(connection: Connection, gene: str) -> Job[str]:
     return gene if gene in spellings else spellings[0]
 
 
-def _rows(connection: Connection, criteria: str, model: type[Row]) -> Job[list[Row]]:
+def _rows[Row: _Row](connection: Connection, criteria: str, model: type[Row]) -> Job[list[Row]]:
     """The rows of all pages, each once."""
     rows: dict[int, Row] = {}
     start = 0

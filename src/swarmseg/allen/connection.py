@@ -5,15 +5,12 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from http import HTTPStatus
 from threading import Thread
-from typing import TypeVar
 
 import requests
 
 from swarmseg.allen.parameters import AllenParameters
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress
-
-Reply = TypeVar("Reply")
 
 _TIMEOUTS = 15, 120
 """Seconds, to connect and between two pieces of a reply."""
@@ -32,7 +29,7 @@ class Connection:
         self._session, self._parameters = session, parameters
         self._failures_in_a_row = 0
 
-    def get(
+    def get[Reply](
         self, path: str, query: Mapping[str, str], read: Callable[[bytes], Reply]
     ) -> Job[Reply]:
         """`read` raises a `ValueError` for a damaged reply, which is then asked for again.

@@ -33,7 +33,7 @@ class Curve:
     subfields: tuple[str, ...]
     """The subfield at each point: `CA1sp`, `CA2sp`, `CA3sp` or `DG-sg`."""
 
-    def reversed(self) -> "Curve":
+    def reversed(self) -> Curve:
         return Curve(
             self.layer, self.part, self.points[::-1], self.half_widths[::-1], self.subfields[::-1]
         )
@@ -51,7 +51,7 @@ class Plate:
     is_doubled: bool = False
 
     @cached_property
-    def doubled(self) -> "Plate":
+    def doubled(self) -> Plate:
         """A hemisphere and its mirror image, as a whole coronal section shows them."""
         outline = tuple(transform(MIRROR, ring) for ring in self.outline)
         curves = tuple(replace(c, points=transform(MIRROR, c.points)) for c in self.curves)
@@ -94,7 +94,7 @@ class Atlas:
         return self.plane == "coronal"
 
     @cached_property
-    def doubled(self) -> "Atlas":
+    def doubled(self) -> Atlas:
         return replace(self, plates=tuple(plate.doubled for plate in self.plates))
 
     def plate(self, number: int) -> Plate:
@@ -103,6 +103,6 @@ class Atlas:
                 return plate
         raise InputError(f"{self.name} has no plate {number}")
 
-    def without(self, number: int) -> "Atlas":
+    def without(self, number: int) -> Atlas:
         """The atlas less one plate, for a fair test on that plate's own photograph."""
         return replace(self, plates=tuple(p for p in self.plates if p.number != number))

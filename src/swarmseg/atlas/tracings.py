@@ -39,7 +39,7 @@ class Tracing:
     def names(self) -> tuple[str, ...]:
         return tuple(sorted(stroke.name for stroke in self.strokes))
 
-    def hemispheres(self) -> tuple["Tracing", ...]:
+    def hemispheres(self) -> tuple[Tracing, ...]:
         """Two tracings if each curve was drawn twice, about as long. Else this one."""
         if self.plane == "sagittal" or set(Counter(self.names).values()) != {2}:
             return (self,)

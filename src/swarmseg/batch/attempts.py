@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress
@@ -10,7 +10,7 @@ from swarmseg.jobs import Job, Progress
 POLL_S = 0.05
 COMPILING = "Compiling for this computer. Only the first run has to wait"
 
-Work: TypeAlias = Callable[[Any], Job[Any]]
+type Work = Callable[[Any], Job[Any]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Failure:
 
 CRASH = Failure("it ended the process that worked on it; memory may have run out")
 
-News: TypeAlias = Progress | Success | Failure
+type News = Progress | Success | Failure
 
 
 class Crew(Protocol):

@@ -80,7 +80,7 @@ class ClusterCrew:
             if self._client.status != "running":
                 raise ConnectionError
             yield
-        except (OSError, CancelledError):
+        except OSError, CancelledError:
             raise InputError(
                 f"the scheduler at {self._address} is gone; what was finished is kept"
             ) from None

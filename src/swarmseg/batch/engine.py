@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TypeVar
 
 import psutil
 from loky import cpu_count
@@ -13,12 +12,10 @@ from swarmseg.batch.cluster import ClusterCrew
 from swarmseg.batch.local import LocalCrew
 from swarmseg.batch.pace import Pace
 from swarmseg.errors import InputError
-from swarmseg.jobs import Job, Progress, Result
-
-Item = TypeVar("Item")
+from swarmseg.jobs import Job, Progress
 
 
-def map_job(
+def map_job[Item, Result](
     work: Callable[[Item], Job[Result]],
     items: Sequence[Item],
     receive: Callable[[Item, Result | Failure], object],

@@ -58,7 +58,7 @@ class LocalCrew:
             try:
                 while worker.pipe.poll():
                     news += worker.tell(worker.pipe.recv())
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 is_alive = False
             if not is_alive:
                 news += worker.tell(CRASH)

@@ -1,6 +1,7 @@
 """The default method: pure cores give the bias field and the levels, and the rest is unmixed."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -66,7 +67,8 @@ def estimate(
         values, smooth = values / field, smooth / field
     if not first.has_pure_csf and "csf" not in given:
         cores.pop("csf", None)
-    levels = first._replace(**{name: _peak(smooth, core)[0] for name, core in cores.items()}).array
+    peaks: dict[str, Any] = {name: _peak(smooth, core)[0] for name, core in cores.items()}
+    levels = first._replace(**peaks).array
 
     yield Progress("Unmixing", 0.9)
     healthy = brain.mask & ~brain.lesions

@@ -25,7 +25,13 @@ def denoised(values: Array, mask: Array, sides: Array, strength: float) -> Job[A
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _step(
-    noisy: Array, is_in: Array, scales: Array, limit: float, pace: float, flows: Array, u: Array
+    noisy: Array,
+    is_in: Array,
+    scales: Array,
+    limit: np.float32,
+    pace: np.float32,
+    flows: Array,
+    u: Array,
 ) -> None:
     depth, height, width = u.shape
     a, b, c = scales

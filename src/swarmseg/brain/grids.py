@@ -10,8 +10,9 @@ from swarmseg.geometry import Array
 
 def coarse_grid(shape: ArrayLike, sides: Array, side: float) -> tuple[Array, Array]:
     """The shape and sides of voxels of about this side. Thicker slices stay as they are."""
-    coarse = np.clip(np.rint(shape * sides / side), 1, shape).astype(int)
-    return coarse, shape * sides / coarse
+    extent = np.multiply(shape, sides)
+    coarse = np.clip(np.rint(extent / side), 1, shape).astype(int)
+    return coarse, extent / coarse
 
 
 def resized(array: Array, shape: ArrayLike) -> Array:

@@ -93,7 +93,7 @@ def checked_anthills(
     for tissue, voxels in anthills.items():
         try:
             rows = np.atleast_2d(np.asarray(voxels, float))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             rows = np.full((1, 1), np.nan)
         if not rows.size:
             continue

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
@@ -11,13 +11,12 @@ from pydantic.fields import FieldInfo
 from swarmseg.errors import InputError
 from swarmseg.parameters import Parameters, unit_of
 
-Command = TypeVar("Command", bound=Callable[..., None])
-Model = TypeVar("Model", bound=Parameters)
-
 _BOUNDS = {"ge": "from", "gt": "above", "le": "up to", "lt": "below"}
 
 
-def with_options_of(model: type[Parameters]) -> Callable[[Command], Command]:
+def with_options_of[Command: Callable[..., None]](
+    model: type[Parameters],
+) -> Callable[[Command], Command]:
     """Give a command an option for each parameter. They arrive in its `**options`."""
 
     def decorate(command: Command) -> Command:
@@ -31,7 +30,7 @@ def with_options_of(model: type[Parameters]) -> Callable[[Command], Command]:
     return decorate
 
 
-def parameters_from(model: type[Model], options: dict[str, Any]) -> Model:
+def parameters_from[Model: Parameters](model: type[Model], options: dict[str, Any]) -> Model:
     """The checked parameters, or a usage error that names each bad one."""
     try:
         return model.checked(**_values(model, options, prefix=""))

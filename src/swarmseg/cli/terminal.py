@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 from rich import progress
@@ -16,8 +15,6 @@ from swarmseg.batch.attempts import COMPILING
 from swarmseg.batch.attempts import is_interrupt as is_interrupt
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job
-
-Result = TypeVar("Result")
 
 
 def say(line: str, *, is_error: bool = False) -> None:
@@ -56,7 +53,7 @@ class Bar:
         self._task = display.add_task("", total=count, position="")
         self._count = count
 
-    def follow(self, job: Job[Result], index: int) -> Result:
+    def follow[Result](self, job: Job[Result], index: int) -> Result:
         """Run the job with this index, counted from 0, to its end."""
         with closing(job):
             while True:

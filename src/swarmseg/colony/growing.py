@@ -171,7 +171,7 @@ def _checked_anthills(anthills: ArrayLike, volume: Volume) -> list[Voxel]:
     axes = len(volume.shape)
     try:
         rows = np.atleast_2d(np.asarray(anthills, float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         rows = np.full((1, 1), np.nan)
     if not rows.size:
         raise InputError("there is no anthill: give a voxel inside the object")

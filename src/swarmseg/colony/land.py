@@ -51,7 +51,7 @@ class Land:
         if self._narrow.size:
             self._narrow[where] = self._habitat.beside_barrier(part)
 
-    def inherit(self, smaller: "Land") -> None:
+    def inherit(self, smaller: Land) -> None:
         for own, other in zip(self._arrays, smaller._arrays, strict=True):
             if own.size:
                 own[smaller.window.within(self._rimmed)] = other[

@@ -39,7 +39,7 @@ class Levels:
             abs(side - self.inside) for side in (self.darker, self.brighter) if side is not None
         )
 
-    def two_sided(self) -> "Levels":
+    def two_sided(self) -> Levels:
         """With a missing side as far off as the other."""
         darker = self.inside - self.contrast if self.darker is None else self.darker
         brighter = self.inside + self.contrast if self.brighter is None else self.brighter
@@ -79,7 +79,7 @@ class _View:
     click: Array
     noise: float
 
-    def sightings(self, rule: str) -> Iterator["_Sighting"]:
+    def sightings(self, rule: str) -> Iterator[_Sighting]:
         for blur in _BLURS:
             smooth = blurred(self.values, blur, self.site.volume.voxel_sides)
             noise = self.noise * _noise_left(self.values.shape, blur, self.site.volume.voxel_sides)

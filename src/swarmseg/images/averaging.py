@@ -33,7 +33,7 @@ def fill_gaps(pixels: Array) -> None:
 def _square_sums(pixels: Array, side: int) -> Array:
     # Adding whole rows first keeps NumPy's inner loops long, which is several times faster.
     exact = np.uint32 if pixels.dtype in (np.uint8, np.uint16) else np.float64
-    rows = pixels.reshape(-1, side, *pixels.shape[1:]).sum(axis=1, dtype=exact)
+    rows: Array = pixels.reshape(-1, side, *pixels.shape[1:]).sum(axis=1, dtype=exact)
     sums = rows[:, ::side].astype(np.float64)
     for offset in range(1, side):
         sums += rows[:, offset::side]

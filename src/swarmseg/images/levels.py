@@ -65,7 +65,7 @@ class Level:
 
         return cls(shape, np.dtype(dtype), fetch)
 
-    def steps_in(self, finest: "Level") -> Array:
+    def steps_in(self, finest: Level) -> Array:
         """How many of the finest level's pixels one of this level's spans, in x and y."""
         full, own = np.array(finest.shape[1::-1]), np.array(self.shape[1::-1])
         ratio = full.max() / own.max()

@@ -98,7 +98,7 @@ def exif_orientation(image: Image.Image) -> int:
         try:
             exif.load(image.info.get("exif", b""))
             orientation = exif.get(ExifTags.Base.Orientation, 1)
-        except (SyntaxError, OSError, ValueError, struct.error):
+        except SyntaxError, OSError, ValueError, struct.error:
             return 1
     return orientation if orientation in range(1, 9) else 1
 

@@ -110,7 +110,7 @@ class Section:
                 pixels = pixels * opacity + self._backdrop * (1 - opacity)
         return Patch(pixels, patch.box)
 
-    def finest(self) -> "Section":
+    def finest(self) -> Section:
         """The same image, read from its full resolution alone, so that a JPEG is decoded once."""
         finest = copy.copy(self)
         finest._levels = self._levels[:1]

@@ -100,7 +100,7 @@ class Volume:
 
 def cut(array: Any, window: Window, step: ArrayLike = 1) -> Array:
     """A window of a 2D or 3D array, with three axes."""
-    slices = tuple(map(slice, window.start, window.stop, as_voxel(step)))
+    slices = tuple(map(slice, window.start, window.stop, as_voxel(step), strict=True))
     return np.asarray(array[slices]) if array.ndim == 3 else np.asarray(array[slices[1:]])[None]
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import prod
 from operator import lt
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmseg.geometry import Array
 
-Voxel: TypeAlias = tuple[int, int, int]
+type Voxel = tuple[int, int, int]
 """Zero-based (z, y, x)."""
 
 
@@ -44,7 +44,7 @@ class Window:
         return cls.around([[span[end] for span in spans] for end in (0, -1)])
 
     @classmethod
-    def spanning(cls, windows: Iterable["Window"]) -> Self:
+    def spanning(cls, windows: Iterable[Window]) -> Self:
         corners = np.array([(window.start, window.stop) for window in windows])
         return cls.between(corners[:, 0].min(axis=0), corners[:, 1].max(axis=0))
 
@@ -59,9 +59,9 @@ class Window:
 
     @property
     def slices(self) -> tuple[slice, ...]:
-        return tuple(map(slice, self.start, self.stop))
+        return tuple(map(slice, self.start, self.stop, strict=True))
 
-    def within(self, outer: "Window") -> tuple[slice, ...]:
+    def within(self, outer: Window) -> tuple[slice, ...]:
         """Where this window lies in an array that covers `outer`."""
         return tuple(
             slice(start - origin, stop - origin)
@@ -72,19 +72,19 @@ class Window:
         """By so many voxels on each side: one number, or one for each axis."""
         return self.between(np.subtract(self.start, margin), np.add(self.stop, margin))
 
-    def clipped(self, other: "Window") -> Self:
+    def clipped(self, other: Window) -> Self:
         start = np.maximum(self.start, other.start)
         return self.between(start, np.maximum(start, np.minimum(self.stop, other.stop)))
 
-    def meets(self, other: "Window") -> bool:
-        return all(map(lt, self.start + other.start, other.stop + self.stop))
+    def meets(self, other: Window) -> bool:
+        return all(map(lt, self.start + other.start, other.stop + self.stop, strict=True))
 
     def holds(self, voxels: ArrayLike) -> Array:
         """Whether one voxel, or each of (n, 3), lies inside."""
         by_axis = np.greater_equal(voxels, self.start) & np.less(voxels, self.stop)
         return np.asarray(by_axis.all(axis=-1))
 
-    def without(self, inner: "Window") -> Iterator["Window"]:
+    def without(self, inner: Window) -> Iterator[Window]:
         """Up to six windows that together cover all of this one but `inner`."""
         start, stop = list(self.start), list(self.stop)
         for axis in range(3):
@@ -94,7 +94,7 @@ class Window:
             yield from (slab for slab in slabs if slab.size)
             start[axis], stop[axis] = inner.start[axis], inner.stop[axis]
 
-    def pieces(self, most_voxels: int) -> Iterator["Window"]:
+    def pieces(self, most_voxels: int) -> Iterator[Window]:
         """This window, halved along its longest side until the pieces are small enough."""
         if self.size <= most_voxels:
             yield self

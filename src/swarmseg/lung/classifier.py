@@ -70,7 +70,7 @@ class Classifier:
                 raise ValueError
         except OSError as error:
             raise InputError(f"the classifier {path} cannot be read: {error.strerror}") from None
-        except (ValueError, KeyError, TypeError, IndexError, EOFError, BadZipFile):
+        except ValueError, KeyError, TypeError, IndexError, EOFError, BadZipFile:
             raise InputError(f"{path} is damaged, or is not a nodule classifier") from None
         if not is_current:
             raise InputError(f"{path} is a classifier for another version: train it again")

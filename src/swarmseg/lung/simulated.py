@@ -60,9 +60,7 @@ def simulated_chest(
     image += noise_hu * rng.standard_normal(image.shape, np.float32)
     origin = [axis.flat[0] for axis in canvas.axes[::-1]]
     scan = Volume(image.round().astype(np.int16), spacing, origin=origin, name="simulated chest")
-    return scan, tuple(
-        Mark(float(x), float(y), float(z), size) for (z, y, x), size, _ in nodules
-    )
+    return scan, tuple(Mark(float(x), float(y), float(z), size) for (z, y, x), size, _ in nodules)
 
 
 def _unit(way: Array) -> Array:

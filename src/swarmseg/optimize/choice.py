@@ -1,14 +1,15 @@
 """The optimizers by name. Each is imported when it is chosen, so that `--help` stays quick."""
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from swarmseg.errors import InputError
 
 if TYPE_CHECKING:
     from swarmseg.optimize.search import Optimizer
 
-OptimizerName: TypeAlias = Literal[
+# Not a `type` statement, which would hide the choices from the forms and the options.
+OptimizerName = Literal[
     "ring-swarm",
     "modified-swarm",
     "inertia-swarm",
@@ -31,7 +32,7 @@ _HOMES: dict[OptimizerName, str] = {
 }
 
 
-def optimizer_named(name: OptimizerName) -> "Optimizer":
+def optimizer_named(name: OptimizerName) -> Optimizer:
     if name not in _HOMES:
         raise InputError(f"there is no optimizer {name!r}: choose from {', '.join(_HOMES)}")
     return resolve_name(f"swarmseg.optimize.{_HOMES[name]}")

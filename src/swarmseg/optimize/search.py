@@ -7,7 +7,7 @@ fitness serves them all and Python's overhead is paid once an iteration.
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Optimizer(Protocol):
     ) -> Iterator[Flight]: ...
 
 
-Proposals: TypeAlias = Generator[Array, Array, None]
+type Proposals = Generator[Array, Array]
 """A search that yields new positions, leaves them alone, and is sent their fitness."""
 
 

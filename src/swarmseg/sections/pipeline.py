@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.section import Section
-from swarmseg.jobs import Job, Progress, Result, drain, within
+from swarmseg.jobs import Job, Progress, drain, within
 from swarmseg.sections import recognition
 from swarmseg.sections.default import method as default
 from swarmseg.sections.parameters import LocateParameters
@@ -21,7 +21,7 @@ from swarmseg.sections.results import Fit, Localization, Ranking
 from swarmseg.sections.tissue import Tissue, find_tissue
 from swarmseg.sections.trained import method as own_templates
 
-_Step: TypeAlias = Callable[[Tissue, LocateParameters, np.random.Generator], Job[Result]]
+type _Step[Result] = Callable[[Tissue, LocateParameters, np.random.Generator], Job[Result]]
 METHODS = {"default": default.fit, "published": recognition.fit_published}
 
 
@@ -125,7 +125,7 @@ def _rank(
     return recognition.rank(section, tissue, _atlases(parameters), parameters, rng)
 
 
-def _for_each_section(
+def _for_each_section[Result](
     step: _Step[Result], section: Section, parameters: LocateParameters, seed: int
 ) -> Job[tuple[Result, ...]]:
     if not isinstance(section, Section):

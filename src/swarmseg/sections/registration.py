@@ -128,7 +128,7 @@ class _Target:
     centroid: Array
 
     @classmethod
-    def of(cls, mask: Array) -> "_Target":
+    def of(cls, mask: Array) -> _Target:
         centroid = np.array(ndimage.center_of_mass(mask))[::-1] + 0.5
         return cls(np.pad(mask, 1).cumsum(axis=1, dtype=np.float32), float(mask.sum()), centroid)
 

@@ -66,7 +66,7 @@ class Fit:
     lines: tuple[CentreLine, ...] = ()
     estimated_pixel_size: float | None = None
     """In µm, if the hippocampus were as large as the atlas's. No basis for measurements."""
-    correction: "Correction | None" = None
+    correction: Correction | None = None
     """None unless a person has changed the fit."""
     subfields: tuple[Subfield, ...] = ()
     """Empty until the fit is measured."""
@@ -74,7 +74,7 @@ class Fit:
     """That of the plate: `sagittal` or `coronal`."""
 
     @property
-    def automatic(self) -> "Fit":
+    def automatic(self) -> Fit:
         """The fit as it was before any correction."""
         return self.correction.automatic if self.correction else self
 

@@ -39,9 +39,9 @@ def _hippocampi(lines: Sequence[CentreLine]) -> list[list[CentreLine]]:
     groups = [own for side in _SIDES if (own := [line for line in lines if line.side == side])]
     traced = [line for line in lines if not line.side]
     for line in sorted(traced, key=lambda e: (e.part == "ventral", -arc_lengths(e.points)[-1])):
-        own, *boxes = map(_box, [[line], *groups])
-        distances = [np.hypot(*(box.centre - own.centre)) for box in boxes]
-        size = max(max(box.width, box.height) for box in (own, *boxes))
+        new, *boxes = map(_box, [[line], *groups])
+        distances = [np.hypot(*(box.centre - new.centre)) for box in boxes]
+        size = max(max(box.width, box.height) for box in (new, *boxes))
         is_apart = len(boxes) == 1 and distances[0] > 0.6 * size
         if not groups or (is_apart and line.part != "ventral"):
             groups.append([line])

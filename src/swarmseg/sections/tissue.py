@@ -34,7 +34,7 @@ class Tissue:
     """The affine map from the mask's pixels to the image's."""
     has_outline: bool
     """False if the frame cuts off so much that the silhouette says nothing."""
-    remnant: "Tissue | None" = None
+    remnant: Tissue | None = None
     """What the frame has left of a section. It may be a coronal one, cut at its midline."""
 
     @property
@@ -72,7 +72,7 @@ class _Slide:
     depth: Array
 
     @classmethod
-    def of(cls, overview: Patch) -> "_Slide":
+    def of(cls, overview: Patch) -> _Slide:
         field = scanned_field(overview.pixels)
         mask = solid(foreground(overview.pixels, field))
         return cls(overview.to_section, field, mask, depths(mask))

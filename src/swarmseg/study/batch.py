@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
 from swarmseg.batch.attempts import Failure
@@ -24,7 +24,7 @@ from swarmseg.study.nesting import refuse_a_part
 from swarmseg.study.overlay import overlay_png
 from swarmseg.study.resuming import Register, SummaryKeeper, register_job
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _FAULTS_OF_A_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from swarmseg.study.colours import colour_of
 
 FORMAT_VERSION = 1
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 _OPENING = '{"type": "FeatureCollection", "swarmseg": '
 

@@ -144,6 +144,6 @@ def _parsed(line: bytes, log: Path) -> Judgement:
         said = json.loads(line)
         if said.pop("format_version") <= FORMAT_VERSION:
             return Judgement(**said | {"grade": said["grade"] and Grade(said["grade"])})
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise InputError(f"{log}: a line is damaged: {line[:80]!r}") from None
     raise InputError(f"{log}: it was written by a newer swarmseg")

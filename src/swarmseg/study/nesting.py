@@ -14,7 +14,7 @@ def is_study(folder: Path) -> bool:
     """A kill may come before the first summary, and a copy may lack the hidden lock."""
     try:
         return (folder / ".lock").is_file() or bool(read_summary(folder)[1])
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
 
 

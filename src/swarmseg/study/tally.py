@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 from statistics import NormalDist, median_high
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from swarmseg.study.entries import Entry
 from swarmseg.study.grades import Grade, Gradebook, person_key
@@ -49,7 +49,7 @@ HOW_SETTLED = (
 _BEST_FIRST = tuple(Grade)
 _Z = NormalDist().inv_cdf(0.975)
 
-_Votes: TypeAlias = frozenset[tuple[str, Grade]]
+type _Votes = frozenset[tuple[str, Grade]]
 """Who gave one result which grade."""
 
 

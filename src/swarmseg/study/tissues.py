@@ -39,7 +39,7 @@ def recipe_of(parameters: TissueParameters, seed: int, anthills: Anthills) -> di
     return {"parameters": parameters.model_dump(mode="json"), "seed": seed, "anthills": given}
 
 
-def outcome_of(parts: "TissueFractions", scan: Identity, recipe: dict[str, Any]) -> Outcome:
+def outcome_of(parts: TissueFractions, scan: Identity, recipe: dict[str, Any]) -> Outcome:
     ml = parts.volumes_ml
     row = [
         *(round(ml[part], 3) if ml else None for part in PARTS),

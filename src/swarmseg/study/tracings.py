@@ -69,7 +69,7 @@ def read_tracings(path: Path) -> list[Tracing]:
         raise InputError(f"{path.name}: {str(error).removeprefix(f'{path.name}: ')}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+    except AttributeError, IndexError, KeyError, TypeError, ValueError:
         raise InputError(f"{path.name}: not GeoJSON, or damaged") from None
     if not any(each.strokes for each in tracings):
         raise InputError(f"{path.name}: it has no lines. Trace along the band with a polyline")
@@ -131,7 +131,8 @@ def _of_record(
 
 
 def _of_features(label: str, features: list[Json]) -> Tracing:
-    strokes, rings, facts = [], [], {}
+    strokes, rings = [], []
+    facts: Json = {}
     for feature in features:
         own, geometry = feature.get("properties") or {}, feature["geometry"] or {"type": ""}
         name = (own.get("classification") or {}).get("name") or own.get("name") or _UNNAMED

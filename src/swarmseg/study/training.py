@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from swarmseg.atlas.parameters import TrainParameters
 from swarmseg.atlas.tracings import Tracing
@@ -13,7 +13,7 @@ from swarmseg.jobs import Job, Progress, drain
 from swarmseg.study.folder import Study
 from swarmseg.study.tracings import read_tracings, study_tracings_job
 
-Input: TypeAlias = str | os.PathLike[str] | Tracing
+type Input = str | os.PathLike[str] | Tracing
 
 
 def train_atlas(

@@ -1,10 +1,10 @@
 import pytest
-from tests.drawn_bands import NAME, in_pixels, picture
 
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.template import tracing_panel
 from napari_swarmseg.template.dock import TRIAL, TemplateDock
 from swarmseg.atlas.trained import read_trained_atlas
+from tests.drawn_bands import NAME, in_pixels, picture
 
 
 @pytest.fixture

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.drawn_bands import NAME, band, tracings
 
 from swarmseg import InputError, train_atlas
 from swarmseg.atlas.superposing import superposed
 from swarmseg.atlas.tracings import Stroke, Tracing
 from swarmseg.atlas.trained import read_trained_atlas
 from swarmseg.geometry import arc_lengths
+from tests.drawn_bands import NAME, band, tracings
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -37,7 +37,7 @@ def test_the_model_is_the_median_and_the_bounds_are_the_extremes():
 
 
 def test_each_hemisphere_counts():
-    twins = tuple(Stroke(NAME, (band() + [2500, 0]) * [side, 1]) for side in (-1, 1))
+    twins = tuple(Stroke(NAME, ([*band(), 2500, 0]) * [side, 1]) for side in (-1, 1))
     atlas = train_atlas([Tracing(str(n), twins, 1) for n in range(3)]).atlas
     assert (atlas.plane, atlas.plates[0].tracings) == ("coronal", 6)
 

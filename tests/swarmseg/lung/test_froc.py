@@ -15,7 +15,11 @@ def test_hits_repeats_and_marks_that_do_not_count():
     curve = froc([scan_with({1: 0.9, 3: 0.2, 24: 0.95, 52.1: 0.8, 51: 0.5, 70: 0.5})])
     assert curve.false.tolist() == [0.8, 0.5]
     assert [curve.found_at(rate) for rate in (0.5, 1, 2)] == [1, 1, 2]
-    assert np.transpose(curve.curve()).tolist() == [[0.9, 0, 1 / 3], [0.8, 1, 1 / 3], [0.5, 2, 2 / 3]]
+    assert np.transpose(curve.curve()).tolist() == [
+        [0.9, 0, 1 / 3],
+        [0.8, 1, 1 / 3],
+        [0.5, 2, 2 / 3],
+    ]
 
 
 def test_a_partly_annotated_scan_has_no_false_positives():

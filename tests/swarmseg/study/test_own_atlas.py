@@ -3,7 +3,6 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
-from tests.drawn_bands import NAME, distance, in_pixels, picture, tracings
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -14,6 +13,7 @@ from swarmseg.sections.pipeline import refit_job
 from swarmseg.study.grades import Grade
 from swarmseg.study.roi_sets import update_roi_set
 from swarmseg.study.tracings import read_tracings, write_tracings
+from tests.drawn_bands import NAME, distance, in_pixels, picture, tracings
 
 
 def located(folder, count=1):

@@ -29,7 +29,7 @@ def read_tiff(path: Path) -> Volume:
         # Some programs write each slice of a stack as an image of its own.
         is_loose = len({(each.axes, each.shape) for each in tiff.series}) == 1 < len(tiff.series)
         if is_loose and tiff.series[0].axes == "YX" and not tiff.is_ome:
-            index, parts = 0, tiff.series
+            index, parts = 0, list(tiff.series)
         else:
             parts = [tiff.series[index := main_series(tiff)]]
         series = parts[0]

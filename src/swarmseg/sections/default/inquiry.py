@@ -53,7 +53,7 @@ class Inquiry:
             if self.verdict.clues.admits(candidate.centre_lines()):
                 self.verdict.hear(candidate)
 
-    def follow_up(self, clues: Clues, search: Search, templates: tuple[Template, ...]) -> "Inquiry":
+    def follow_up(self, clues: Clues, search: Search, templates: tuple[Template, ...]) -> Inquiry:
         """An inquiry into what should lie near the best fit, stained as that is."""
         parameters = self.parameters.changed(polarity=self.verdict.best.lead.ridges.polarity)
         verdict = replace(self.verdict, clues=clues, scores={})

@@ -46,7 +46,7 @@ class Claim:
         twin = max(self.twin.verdict.confidence, _MISSING_TWIN) if self.twin else 1
         return float(expit(self._log_odds)) * twin
 
-    def standing(self, claims: Sequence["Claim"]) -> float:
+    def standing(self, claims: Sequence[Claim]) -> float:
         """The log-odds with which the planes compete."""
         standing = self._log_odds + _GIVEN_PLANE * self.is_given
         if self.twin:
@@ -58,7 +58,7 @@ class Claim:
         is_contested = any(self._overlaps(other) for other in claims if other is not self)
         return standing + _LONE_CORONAL * (is_lone and is_contested)
 
-    def _overlaps(self, other: "Claim") -> bool:
+    def _overlaps(self, other: Claim) -> bool:
         ours, theirs = self.first.verdict, other.first.verdict
         if not (ours.scores and theirs.scores):
             return False

@@ -1,12 +1,12 @@
 """What measuring a section gives."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from swarmseg.geometry import Array
 from swarmseg.sections.subfields.bands import Band
 
-Region: TypeAlias = Literal["layer", "inner neuropil", "outer neuropil"]
+type Region = Literal["layer", "inner neuropil", "outer neuropil"]
 
 
 class Sizes(NamedTuple):

@@ -181,7 +181,7 @@ def fly(
             sum(float(flight.best_fitness[0]) for flight in flights),
             partial(candidate.view, flights),
         )
-    return list(map(Energy.refined, candidate.energies, _best_chains(flights)))
+    return list(map(Energy.refined, candidate.energies, _best_chains(flights), strict=True))
 
 
 def _best_chains(flights: Sequence[Flight]) -> list[Array]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Array, arc_lengths
 from swarmseg.sections.results import Subfield
 
-Flank: TypeAlias = Literal["inner", "outer"]
+type Flank = Literal["inner", "outer"]
 """Inner is the concave side: stratum radiatum for SP, and the hilus for SG."""
 
 BLADES = "suprapyramidal", "infrapyramidal"

@@ -97,7 +97,7 @@ class Sighting:
         telling = _chance(_intricacy(self.template.points), *_INTRICACY_UM)
         return seen * (_PLAIN_ARC + (1 - _PLAIN_ARC) * telling)
 
-    def overlaps(self, other: "Sighting") -> bool:
+    def overlaps(self, other: Sighting) -> bool:
         """Whether both are on one band. A dark band beside a bright one is another."""
         if self.polarity != other.polarity:
             return False

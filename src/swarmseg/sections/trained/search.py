@@ -139,4 +139,8 @@ def _are_twins(one: Sighting, other: Sighting) -> bool:
     across = other.points.mean(axis=0) - one.points.mean(axis=0)
     size = scale_of(mirror)
     is_mirror = np.linalg.det(mirror) < 0
-    return bool(is_mirror and 0.7 < size < 1 / 0.7 and across @ mirror @ across < -0.7 * size * across @ across)
+    return bool(
+        is_mirror
+        and 0.7 < size < 1 / 0.7
+        and across @ mirror @ across < -0.7 * size * across @ across
+    )

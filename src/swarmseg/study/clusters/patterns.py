@@ -4,14 +4,14 @@ Every feature has a fixed range, so a distance does not depend on what else is i
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from swarmseg.geometry import Array
 from swarmseg.study.colours import SUBFIELD_COLOURS
 
-Cells: TypeAlias = Mapping[str, Any]
+type Cells = Mapping[str, Any]
 """A row of the measurements, by column."""
 
 SUBFIELDS = tuple(SUBFIELD_COLOURS)

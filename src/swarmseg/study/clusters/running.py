@@ -13,10 +13,11 @@ from swarmseg.study.clusters.genes import Gathered, gather_genes
 from swarmseg.study.clusters.parameters import ClusterParameters
 from swarmseg.study.clusters.patterns import NEEDED
 from swarmseg.study.clusters.tree import Neighbour, Tree, grow_tree
-from swarmseg.study.clusters.writing import HEAT_MAP, TABLE, write_clusters
+from swarmseg.study.clusters.writing import TABLE, write_clusters
 from swarmseg.study.folder import Study
 from swarmseg.study.measurements.running import Measured, measure_job
 from swarmseg.study.measurements.table import Measurements, read_measurements_job
+from swarmseg.study.names import HEAT_MAP
 
 _FEWEST = 3
 """Two genes give the same tree whatever they look like."""

@@ -77,6 +77,6 @@ def _gene(path: Path | None) -> str:
     try:
         with open_picture(path) as picture:
             stamp = stamp_of(picture)
-    except (InputError, OSError):  # Suffixes lie.
+    except InputError, OSError:  # Suffixes lie.
         return ""
     return stamp.gene if stamp else ""

@@ -33,7 +33,7 @@ class Listed(BaseModel, frozen=True):
     added_by: str = ""
 
     @classmethod
-    def of(cls, finding: "Finding", added_by: str = "") -> Self:
+    def of(cls, finding: Finding, added_by: str = "") -> Self:
         return cls(
             centre=finding.centre,
             voxel=finding.voxel,

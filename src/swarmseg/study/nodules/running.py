@@ -42,7 +42,7 @@ def recipe_of(parameters: NoduleParameters, seed: int) -> dict[str, Any]:
     }
 
 
-def outcome_of(found: "Detection", scan: Identity, recipe: dict[str, Any]) -> Outcome:
+def outcome_of(found: Detection, scan: Identity, recipe: dict[str, Any]) -> Outcome:
     listed = list(map(Listed.of, found.findings))
     arrays = zip(NODULES.volumes, (found.lungs, found.vessels, found.nodules), strict=True)
     rows = [each.row(number) for number, each in enumerate(listed, 1)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import check_workers, map_job, workers_for
@@ -24,7 +24,7 @@ from swarmseg.study.scans.overview import Overview
 from swarmseg.study.scans.pairing import Pairing
 from swarmseg.study.scans.products import Product
 
-Analysis: TypeAlias = Callable[[Volume, dict[str, Volume], Identity, dict[str, Any]], Job[Outcome]]
+type Analysis = Callable[[Volume, dict[str, Volume], Identity, dict[str, Any]], Job[Outcome]]
 """From a scan, its masks by their roles, its identity and the whole recipe."""
 
 _FAULTS_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)

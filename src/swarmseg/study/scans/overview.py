@@ -23,7 +23,7 @@ class Overview:
         self._record = root / (product.overview + RECORD_SUFFIX)
 
     @classmethod
-    def above(cls, folder: ResultFolder) -> "Overview | None":
+    def above(cls, folder: ResultFolder) -> Overview | None:
         """The one that lists a result, if there is any."""
         candidates = (cls(parent, folder.product) for parent in folder.path.parents)
         return next((each for each in candidates if each.exists), None)

@@ -143,7 +143,7 @@ def test_a_whole_ct_gives_the_same_mask_as_a_wide_crop(data_dir):
     volume, truth = outlined(data_dir / "lung/scans" / name, data_dir / "lung/reader_votes" / name)
     click = np.argwhere(truth).mean(axis=0).astype(int) + np.array([1, 5, -4])
     reach = np.array([22, 80, 80])
-    crop = tuple(map(slice, click - reach, click + reach))
+    crop = tuple(map(slice, click - reach, click + reach, strict=True))
     whole = grow(volume, [click], preset="nodule").mask
     assert score(whole, truth).dice > 0.8
     assert (mask_of(volume.array[crop], volume.spacing, reach) == whole[crop]).all()

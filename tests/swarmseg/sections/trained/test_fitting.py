@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from tests.drawn_bands import NAME, band, distance, in_pixels, section, tracings
 
 from swarmseg import InputError, locate, rank_plates, train_atlas
 from swarmseg.atlas.tracings import Stroke, Tracing
 from swarmseg.sections.simulated import simulate_section
 from swarmseg.sections.trained.templates import templates_of
 from swarmseg.study.tracings import with_outline
+from tests.drawn_bands import NAME, band, distance, in_pixels, section, tracings
 
 
 @pytest.fixture
