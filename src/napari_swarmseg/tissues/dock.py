@@ -116,7 +116,7 @@ class TissuesDock(ScanDock):
         result = self.result
         self.bar.set_ready(self.image.layer is not None)
         self.save.setEnabled(result is not None)
-        is_in_mm = result is not None and result.scene.voxel_mm3 is not None
+        is_in_mm = result is not None and result.is_in_mm
         self.readings.show_parts(result.parts if result else None, is_in_mm)
         if self.runner.running:
             return

@@ -25,13 +25,17 @@ class Estimated:
     recipe: dict[str, Any]
     mask_files: Sequence[Path]
 
+    @property
+    def is_in_mm(self) -> bool:
+        return self.scene.voxel_mm3 is not None
+
     def save(self, folder: Path) -> Path:
         from swarmseg.study.scans.products import TISSUES
         from swarmseg.study.scans.saving import identity_of, save_outcome
         from swarmseg.study.tissues import outcome_of
 
         volume = self.scene.volume
-        outcome = outcome_of(self.parts, identity_of(volume), self.recipe)
+        outcome = outcome_of(self.parts, identity_of(volume), self.recipe, self.is_in_mm)
         return save_outcome(outcome, TISSUES, volume, folder, self.mask_files).path
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from swarmseg.brain.results import TissueFractions
 
 MASK, LESIONS = "mask", "lesion mask"
-Anthills = Mapping[str, Sequence[Sequence[float]]]
+type Anthills = Mapping[str, Sequence[Sequence[float]]]
 
 
 def tissues_job(
@@ -39,8 +39,11 @@ def recipe_of(parameters: TissueParameters, seed: int, anthills: Anthills) -> di
     return {"parameters": parameters.model_dump(mode="json"), "seed": seed, "anthills": given}
 
 
-def outcome_of(parts: TissueFractions, scan: Identity, recipe: dict[str, Any]) -> Outcome:
-    ml = parts.volumes_ml
+def outcome_of(
+    parts: TissueFractions, scan: Identity, recipe: dict[str, Any], is_in_mm: bool = True
+) -> Outcome:
+    """`is_in_mm` is false where the spacing came from a layer's scale that has no unit."""
+    ml = parts.volumes_ml if is_in_mm else None
     row = [
         *(round(ml[part], 3) if ml else None for part in PARTS),
         *(round(parts.voxels[part], 1) for part in PARTS),

@@ -1,14 +1,18 @@
 """Tables of known nodules, in LUNA16's form, and which scan each row is of."""
 
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 from swarmseg.errors import InputError
+from swarmseg.images.blame import blaming
 from swarmseg.lung.froc import UNKNOWN_DIAMETER_MM, Mark
-from swarmseg.study.scans.finding import stem_of
+from swarmseg.study.scans.finding import is_dicom_file, stem_of
 from swarmseg.tables import Row, read_table
 
 _SCAN_COLUMNS = ("seriesuid", "case", "scan")
@@ -49,7 +53,7 @@ class Annotations:
         owners = {_key(name): name for name in scans if _key(name) in self.cases}
         by_name = set(owners)
         for name in sorted(scans.keys() - owners.values()):
-            keys = map(_key, [*reversed(PurePosixPath(name).parts), *scans[name]])
+            keys = map(_key, chain(reversed(PurePosixPath(name).parts), scans[name]))
             if case := next((k for k in keys if k in self.cases and k not in by_name), None):
                 if case in owners:
                     raise InputError(
@@ -69,6 +73,21 @@ class Annotations:
         if absent := [case for case in self.cases if case not in owners]:
             remarks.append(f"Annotated but not among the scans, so left out: {_some(absent)}")
         return {name: truths.get(name, Truth()) for name in scans}, remarks
+
+
+def other_names(scan: Path | None) -> Iterator[str]:
+    """Its file's, its folders', and the UID of its series, by which LUNA16 goes."""
+    from swarmseg.images.formats.dicom_series import series_in, series_of
+
+    if scan is None:
+        return
+    yield from reversed(scan.parts)
+    uid = None
+    if scan.is_dir() or is_dicom_file(scan):
+        with suppress(InputError), blaming(scan), warnings.catch_warnings(action="ignore"):
+            uid = (series_in if scan.is_dir() else series_of)(scan)[0].dataset.SeriesInstanceUID
+    if uid:
+        yield str(uid)
 
 
 def _key(name: str) -> str:

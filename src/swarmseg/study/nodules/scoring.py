@@ -11,9 +11,9 @@ from swarmseg.errors import InputError
 from swarmseg.images.source import file_digest
 from swarmseg.lung.froc import RATES, Froc, ScoredScan, froc
 from swarmseg.study.measurements.files import reading_json, set_aside, write_json
-from swarmseg.study.nodules.annotations import Annotations
+from swarmseg.study.nodules.annotations import Annotations, other_names
 from swarmseg.study.nodules.review import findings_of, finished_record
-from swarmseg.study.scans.folder import ResultFolder, results_in
+from swarmseg.study.scans.folder import results_in
 from swarmseg.study.scans.identity import recall
 from swarmseg.study.scans.overview import Overview
 from swarmseg.study.scans.products import NODULES
@@ -25,7 +25,8 @@ FILES = TABLE, PICTURE = "froc.csv", "froc.png"
 def score(root: Path, annotations: Annotations) -> tuple[Froc, list[str]]:
     """Of the automatic findings, whatever graders have said. Also returns remarks."""
     folders, failed = results_in(root, NODULES), Overview(root, NODULES).failures()
-    names = {name: _other_names(folder) for name, folder in folders.items()}
+    paths = {name: recall(finished_record(folder).scan) for name, folder in folders.items()}
+    names = {name: other_names(path) for name, path in paths.items()}
     truths, remarks = annotations.match(dict.fromkeys(failed, ()) | names)
     scans = []
     for name, truth in truths.items():
@@ -62,12 +63,6 @@ def write_froc(curve: Froc, folder: Path) -> list[str]:
     }
     write_json(record, summary | {"files": list(map(file_digest, paths))})
     return notes
-
-
-def _other_names(folder: ResultFolder) -> list[str]:
-    """A lone result's folder says nothing of its scan, nor need a series' of its patient."""
-    path = recall(finished_record(folder).scan)
-    return list(reversed(path.parts)) if path else []
 
 
 def _picture(curve: Froc) -> bytes:

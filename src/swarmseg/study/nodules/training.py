@@ -16,7 +16,7 @@ from swarmseg.images.volume_reading import read_volume
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.lung.training import Examples, examples_job, fit_job
 from swarmseg.study.anthills import voxel_at
-from swarmseg.study.nodules.annotations import Annotations, Truth
+from swarmseg.study.nodules.annotations import Annotations, Truth, other_names
 from swarmseg.study.scans.batch import Order
 from swarmseg.study.scans.finding import absolute
 from swarmseg.study.scans.products import NODULES
@@ -44,7 +44,7 @@ def train_job(
         raise InputError(f"{out} exists; choose another name or give --overwrite")
     yield Progress("Looking for scans", 0.0)
     scans = {name: path for path, name in order.scans().items()}
-    truths, remarks = annotations.match({name: scans[name].parts[::-1] for name in scans})
+    truths, remarks = annotations.match({name: other_names(path) for name, path in scans.items()})
     for remark in remarks:
         tell(remark)
     examples: dict[str, Examples] = {}

@@ -18,8 +18,8 @@ from swarmseg.images.volume_reading import read_volume
 from swarmseg.jobs import Job, Progress
 from swarmseg.study.folder import ReviewedError
 from swarmseg.study.scans.finding import absolute, find_scans, names_for
-from swarmseg.study.scans.folder import Leave, Outcome, ResultFolder, Rows, results_under
-from swarmseg.study.scans.identity import Identity, content_of, place_of, remember
+from swarmseg.study.scans.folder import Leave, Outcome, Record, ResultFolder, Rows, results_under
+from swarmseg.study.scans.identity import Identity, content_of, fingerprint, place_of, remember
 from swarmseg.study.scans.overview import Overview
 from swarmseg.study.scans.pairing import Pairing
 from swarmseg.study.scans.products import Product
@@ -49,6 +49,11 @@ class Order:
     scheduler: str | None = None
     leave: Leave = field(default_factory=Leave)
     pairings: Sequence[Pairing] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for each run on the same files and folders."""
+        return fingerprint(*sorted(place_of(absolute(path)).encode() for path in self.inputs))
 
     def scans(self) -> dict[Path, str]:
         return find_scans(
@@ -116,7 +121,11 @@ def scans_job(
         yield from map_job(work, tasks, run.file, is_due=run.is_due, **order.crew(product))
     finally:  # Also after Ctrl+C, so that the table lists what is done.
         if is_many:
-            run.batch.notes += overview.write(run.news)
+            run.batch.notes += overview.write(run.news, order.fingerprint)
+    if is_many and (root / product.record).exists():
+        run.batch.notes.append(
+            f"{root / product.table} is of an earlier run on one scan, and is left as it was"
+        )
     return run.batch
 
 
@@ -153,6 +162,12 @@ def _work(analysis: Analysis, recipe: Mapping[str, Any], task: _Task) -> Job[Out
     identity, whole_recipe = Identity.of(task.scan), task.recipe(recipe)
     masks = {role: read_volume(path) for role, path in task.mask_files().items()}
     return (yield from analysis(read_volume(task.scan), masks, identity, whole_recipe))
+
+
+def _why_replaced(earlier: Record, new: Record) -> str:
+    if earlier.scan.content != new.scan.content:
+        return "the scan has changed, so its result was replaced"
+    return "its result with other options was replaced" if earlier.recipe != new.recipe else ""
 
 
 @dataclass
@@ -195,10 +210,9 @@ class _Run:
             folder, identity = self._folder(task), outcome.record.scan
             folder.check(identity, self.inputs, self.leave)  # Someone may have reviewed it since.
             earlier = None if self.leave.overwrite else folder.record()
-            has_changed = earlier and earlier.scan.content != identity.content
             folder.store(outcome)
             remember(identity, task.scan)
-            remark = "the scan has changed, so its result was replaced" if has_changed else ""
+            remark = _why_replaced(earlier, outcome.record) if earlier else ""
             self._note(Notice(task.name, "done", remark, outcome.record.rows))
 
     def _names(self) -> tuple[str, ...]:

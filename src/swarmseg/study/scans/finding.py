@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +16,6 @@ from swarmseg.study.scans.products import PRODUCTS
 
 SCAN_SUFFIXES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd", ".mnc", ".mnc.gz")
 """What folders are searched for, beside DICOM. Pictures and TIFFs in them are seldom scans."""
-_MOST_SCOUT_SLICES = 3
 
 
 def find_scans(
@@ -26,7 +25,7 @@ def find_scans(
     given = [absolute(path) for path in inputs]
     unique: dict[str, Path] = {}
     for path in _without_fellow_slices(given):
-        for scan in _scans_in(path) if path.is_dir() else [path]:
+        for scan in _scans_in(path, len(given) > 1) if path.is_dir() else [path]:
             if not _is_a_result(scan):
                 unique.setdefault(os.path.realpath(scan), scan)
     masks = masks_of(list(unique.values()))
@@ -53,7 +52,8 @@ def names_for(scan: Path) -> Iterator[str]:
     """Its plain name, and then that with more and more of its folders before it."""
     parts = [*scan.parts[1:-1], scan.name if scan.is_dir() else stem_of(scan.name)]
     for depth in range(1, len(parts) + 1):
-        yield "/".join(map(plain_name, parts[-depth:]))
+        # A name with a dot first would hide its folder, or lead out of the results.
+        yield "/".join(plain_name(part.strip(". ") or "scan") for part in parts[-depth:])
 
 
 def is_dicom_file(path: Path) -> bool:
@@ -76,8 +76,11 @@ def _named(scans: list[Path]) -> dict[Path, str]:
     }
 
 
-def _scans_in(folder: Path) -> list[Path]:
+def _scans_in(folder: Path, has_fellows: bool) -> list[Path]:
+    """`data/*` gives the same scans and names as `data`."""
     found = _scans_under(folder)
+    if has_fellows:
+        found = _outermost(folder, found)
     if not found and any(map(is_dicom_file, filter(Path.is_file, folder.rglob("[!.]*")))):
         return [folder]  # Some archives give each slice a folder of its own.
     return found
@@ -100,22 +103,30 @@ def _scans_under(folder: Path, above: frozenset[str] = frozenset()) -> list[Path
             scans += _scans_under(entry, above | {real})
         elif entry.name.lower().endswith(SCAN_SUFFIXES) and not _is_a_result(entry):
             scans.append(entry)
-    # An archive's patient/study/series goes by the outermost folder that holds nothing else.
-    return [folder] if above and len(scans) == 1 and scans[0].is_dir() else scans
+    return _outermost(folder, scans) if above else scans
+
+
+def _outermost(folder: Path, scans: list[Path]) -> list[Path]:
+    """An archive's patient/study/series goes by the outermost folder that holds no other scan."""
+    is_one_series = len(scans) == 1 and scans[0].is_dir() and not scans[0].is_symlink()
+    return [folder] if is_one_series else scans
 
 
 def _holds_a_series(files: Iterable[Path]) -> bool:
-    """A scout, a report or a DICOMDIR is none."""
+    """A scout, a segmentation, a report or a DICOMDIR is none."""
+    from swarmseg.images.formats.dicom_series import _is_scan
     from swarmseg.images.formats.dicom_slices import slices_of
 
-    slices = 0
+    by_series = defaultdict(list)
     for path in filter(is_dicom_file, files):
         try:
             with warnings.catch_warnings(action="ignore"):  # pydicom's may quote a patient's name.
-                slices += len(slices_of(path))
+                for one in slices_of(path):
+                    stack = by_series[one.dataset.get("SeriesInstanceUID")]
+                    stack.append(one)
+                    if _is_scan(stack):
+                        return True
         except Exception:  # The reader will name the fault.
-            return True
-        if slices > _MOST_SCOUT_SLICES:
             return True
     return False
 

@@ -25,7 +25,7 @@ from swarmseg.study.scans.identity import Identity
 from swarmseg.study.scans.products import NODULES, Product
 from swarmseg.tables import write_table
 
-Rows = list[list[Any]]
+type Rows = list[list[Any]]
 
 
 class Record(BaseModel):
@@ -126,7 +126,7 @@ class ResultFolder:
     def store(self, outcome: Outcome) -> None:
         """Call `check` first. After a crash the record says that its files are unfinished."""
         if self.is_reviewed:
-            self._retire()
+            self.reviews.rename(self._copy_to_history() / self.reviews.name)
         self.write_record(outcome.record)
         for name, content in outcome.volumes.items():
             write_atomically(self.path / name, content)
@@ -140,7 +140,9 @@ class ResultFolder:
         assert record
         assert record.files
         paths = [self.path / name for name in (self.product.table, *volumes)]
-        notes = [set_aside(path) for path in paths if _is_edited(path, record.files)]
+        notes = [set_aside(paths[0])] if _is_edited(paths[0], record.files) else []
+        if edited := [path.name for path in paths[1:] if _is_edited(path, record.files)]:
+            notes.append(f"{edited[0]} was edited, and is kept in {self._copy_to_history()}")
         write_table(paths[0], self.product.columns, rows)
         for name, (array, like) in volumes.items():
             write_volume(self.path / name, array, like)
@@ -160,13 +162,13 @@ class ResultFolder:
         edited = [path for path in present if record.files and _is_edited(path, record.files)]
         return f"{edited[0]} has been edited since swarmseg wrote it" if edited else ""
 
-    def _retire(self) -> None:
+    def _copy_to_history(self) -> Path:
         history = self.path / "history" / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
         history.mkdir(parents=True)
         for name in (self.product.record, *self.product.files):
             if (self.path / name).exists():
                 shutil.copyfile(self.path / name, history / name)
-        self.reviews.rename(history / self.reviews.name)
+        return history
 
 
 def results_under(root: Path, product: Product) -> Iterator[tuple[str, ResultFolder]]:

@@ -36,16 +36,23 @@ class Overview:
         with reading_json(self._record) as content:
             return dict(content.get("failed", {}))
 
-    def write(self, news: Mapping[str, str | None]) -> list[str]:
-        """`news` has why each scan failed, or None if it did not. Tells of an edited table."""
+    def write(self, news: Mapping[str, str | None], run: str = "") -> list[str]:
+        """`news` has why each scan failed, or None if it did not. Tells of an edited table.
+
+        A `run` forgets its own earlier failures, so that a file that was taken away leaves no row.
+        """
         with reading_json(self._record) as content:
-            digest = content.get("digest")
-        failed = {name: cause for name, cause in {**self.failures(), **news}.items() if cause}
+            digest, runs = content.get("digest"), dict(content.get("runs", {}))
+        earlier = {name: why for name, why in self.failures().items() if runs.get(name) != run}
+        failed = {name: cause for name, cause in {**earlier, **news}.items() if cause}
+        runs = {name: run if name in news else runs.get(name) for name in failed}
         rows = sorted(self._rows(failed), key=lambda row: name_order(row[0]))
         is_edited = self._table.is_file() and file_digest(self._table) != digest
         notes = [set_aside(self._table)] if is_edited else []
         write_table(self._table, ["scan", "status", *self._product.columns, "message"], rows)
-        write_json(self._record, {"digest": file_digest(self._table), "failed": failed})
+        write_json(
+            self._record, {"digest": file_digest(self._table), "failed": failed, "runs": runs}
+        )
         return notes
 
     def _rows(self, failed: Mapping[str, str]) -> Iterator[list[Any]]:

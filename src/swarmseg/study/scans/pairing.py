@@ -14,7 +14,7 @@ from swarmseg.study.scans.finding import absolute, stem_of
 
 @dataclass(frozen=True)
 class Pairing:
-    """From a file, a folder of files named as the scans, or a pattern with {name} and {folder}."""
+    """From a file, a folder of files named as the scans, or a pattern: {name}, {folder}, *."""
 
     role: str
     given: Path
@@ -22,11 +22,8 @@ class Pairing:
     def masks_among(self, scans: list[Path]) -> set[str]:
         """The real paths of all that it could stand for, also where the scan is missing."""
         if self._is_pattern:
-            escaped = glob.escape(str(self.given.expanduser())).replace("{name}", "*")
-            folders = {glob.escape(str(scan.parent)) for scan in scans}
-            patterns = {escaped.replace("{folder}", folder) for folder in folders}
-            found = [path for each in patterns for path in glob.glob(each)]  # noqa: PTH207
-            return set(map(os.path.realpath, found))
+            folders = {scan.parent for scan in scans}
+            return {os.path.realpath(p) for folder in folders for p in self._matches(folder, "*")}
         given = absolute(self.given)
         return {os.path.realpath(scan) for scan in scans if scan.is_relative_to(given)} | {
             os.path.realpath(given)
@@ -49,11 +46,16 @@ class Pairing:
     def _is_pattern(self) -> bool:
         return "{name}" in str(self.given) or "{folder}" in str(self.given)
 
+    def _matches(self, folder: Path, name: str) -> list[Path]:
+        pattern = glob.escape(str(self.given.expanduser())).replace("[*]", "*")
+        pattern = pattern.replace("{name}", name).replace("{folder}", glob.escape(str(folder)))
+        return [absolute(Path(each)) for each in sorted(glob.glob(pattern))]  # noqa: PTH207
+
     def _choices(self, scan: Path, name: str) -> list[Path]:
         stem = scan.name if scan.is_dir() else stem_of(scan.name)
         if self._is_pattern:
             text = str(self.given).replace("{name}", stem).replace("{folder}", str(scan.parent))
-            return [absolute(Path(text))]
+            return self._matches(scan.parent, glob.escape(stem)) or [absolute(Path(text))]
         for each in (name, stem):
             paths = [absolute(self.given) / f"{each}{suffix}" for suffix in VOLUME_SUFFIXES]
             if found := list(filter(os.path.exists, paths)):
