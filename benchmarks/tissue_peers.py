@@ -1,44 +1,34 @@
-"""N4 followed by ANTs Atropos or by dipy's hidden Markov field. Posteriors stand for fractions."""
+"""N4 followed by ANTs Atropos or by dipy's hidden Markov field. Posteriors stand for fractions.
 
+They run in a process of their own, so that it can be another Python's: antspyx has no build for
+the latest one. This file therefore imports nothing of the project's.
+"""
+
+import hashlib
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
 
-os.environ.setdefault("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS", "1")
 
+def peer_fractions(name, volume, mask, python, folder):
+    """The fractions (3, n) of the mask's voxels, and the CPU seconds with N4's.
 
-def peer_fractions(volume, mask, names, cache=None):
-    """For each peer, the fractions (3, n) of the mask's voxels, and the CPU seconds with N4's.
-
-    `cache` is a path without a suffix. What is stored under it is not worked out again.
+    What `folder` holds for this peer and these voxels is not worked out again.
     """
-    corrected = None
-    for name in names:
-        path = cache and cache.with_name(f"{cache.name} {name}.npz")
-        if path and path.exists():
-            with np.load(path) as stored:
-                yield name, stored["fractions"], float(stored["seconds"])
-            continue
-        if corrected is None:
-            corrected, region, n4_seconds = _n4(volume, mask)
-        start = time.process_time()
-        fractions = PEERS[name](corrected, region)[:, mask].astype(np.float32)
-        seconds = n4_seconds + time.process_time() - start
-        if path:
-            np.savez(path, fractions=fractions, seconds=seconds)
-        yield name, fractions, seconds
-
-
-def _n4(volume, mask):
-    import ants
-
-    image, region = (
-        ants.from_numpy(np.asarray(each, np.float32), spacing=volume.spacing)
-        for each in (volume.array, mask)
-    )
-    start = time.process_time()
-    return ants.n4_bias_field_correction(image, region), region, time.process_time() - start
+    image = np.ascontiguousarray(volume.array, np.float32)
+    digest = hashlib.sha256(image.tobytes() + mask.tobytes()).hexdigest()[:16]
+    path, scan = folder / f"{name} {digest}.npz", folder / "scan.npz"
+    if not path.exists():
+        np.savez(scan, image=image, mask=mask, spacing=volume.spacing)
+        one_thread = {"ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        subprocess.run(
+            [python, __file__, name, scan, path], env=os.environ | one_thread, check=True
+        )
+    with np.load(path) as stored:
+        return stored["fractions"], float(stored["seconds"])
 
 
 def _atropos(image, region):
@@ -57,3 +47,22 @@ def _dipy(image, region):
 
 
 PEERS = {"N4 + Atropos": _atropos, "N4 + dipy": _dipy}
+
+
+def _run(name, scan, path):
+    import ants
+
+    with np.load(scan) as stored:
+        mask, spacing = stored["mask"], stored["spacing"].tolist()
+        image, region = (
+            ants.from_numpy(each.astype(np.float32), spacing=spacing)
+            for each in (stored["image"], mask)
+        )
+    start = time.process_time()
+    fractions = PEERS[name](ants.n4_bias_field_correction(image, region), region)
+    seconds = time.process_time() - start
+    np.savez(path, fractions=fractions[:, mask].astype(np.float32), seconds=seconds)
+
+
+if __name__ == "__main__":
+    _run(*sys.argv[1:])
