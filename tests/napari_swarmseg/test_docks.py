@@ -29,7 +29,7 @@ def core(monkeypatch):
     core = SimpleNamespace(
         asked=[],
         flying=threading.Event(),
-        fits=(Fit(Status.FOUND, 0.9, BOX, 10, LINES),),
+        fits=(Fit(Status.FOUND, 0.9, BOX, 10, LINES, plane="sagittal"),),
         error=None,
         sections=1,
     )
@@ -121,7 +121,7 @@ def test_a_finished_run_leaves_only_its_result(in_flight, core, viewer, qtbot):
     qtbot.waitUntil(in_flight.save.isEnabled)
     qtbot.waitUntil(lambda: names(viewer) == ["a", "SP and SG (a)"])
     assert tuple(viewer.layers[-1].data[0, 0]) == (20, 10)
-    assert in_flight.bar.message.text() == "Found: plate 10, confidence 0.90."
+    assert in_flight.bar.message.text() == "Found: sagittal plate 10, confidence 0.90."
     (curve,) = in_flight.plot.curves.values()
     assert tuple(curve[0]) == (1, 1.0)
 
@@ -176,7 +176,7 @@ def test_finding_nothing_clears_the_earlier_result(core, image, docked, run, vie
 def test_a_bad_option_is_named_and_keeps_the_result(core, image, docked, run, qtbot):
     dock = docked(LocalizeDock)
     run(dock)
-    qtbot.keyClicks(dock.form.editors["plate"], "99")
+    qtbot.keyClicks(dock.form.editors["plate"], "999")
     run(dock)
     assert dock.bar.message.text().startswith("Plate: ")
     assert len(core.asked) == 1

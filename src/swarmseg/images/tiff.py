@@ -69,7 +69,7 @@ def _check_is_one_plane(series: TiffPageSeries) -> None:
 def _stored_level(path: Path, index: int, number: int, level: TiffPageSeries) -> Level:
     """The samples as they are stored. The file is open only while it is read."""
     axes, sizes = level.axes, level.sizes
-    rows, columns = sizes["height"], sizes["width"]
+    rows, columns = sizes["Y"], sizes["X"]
     shape = rows, columns, math.prod(level.shape) // (rows * columns)
 
     def channels_last(pixels: Array) -> Array:

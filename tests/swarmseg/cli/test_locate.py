@@ -29,7 +29,7 @@ def statuses(folder):
 def test_the_command_gives_the_result_that_python_gives(sample, tmp_path):
     result = run(sample, "--out", tmp_path, "--seed", 3, "--plate", 10)
     assert result.exit_code == 0
-    assert "simulated_section.jpg: found, plate 10" in result.stdout
+    assert "simulated_section.jpg: found, sagittal plate 10" in result.stdout
     saved = load(tmp_path / "simulated_section.jpg.geojson")
     direct = swarmseg.locate(swarmseg.read_section(sample), seed=3, plate=10)
     assert {line.layer for line in saved.lines} == {"SP", "SG"}

@@ -43,7 +43,7 @@ def test_options_reach_their_parameters():
 @pytest.mark.parametrize(
     ("option", "value"),
     [
-        ("plate", "99"),
+        ("plate", "999"),
         ("region", "1,2,3"),
         ("region", "9,9,1,1"),
         ("method", "best"),

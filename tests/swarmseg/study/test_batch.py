@@ -45,7 +45,7 @@ def fitted(monkeypatch, result_of):
     """The images that were fitted. A slide's first section has lines unless the seed is 1."""
     names = []
 
-    def fit(section, parameters, seed):
+    def fit(section, parameters, seed, trained):
         yield from ()
         names.append(section.source.name)
         result = result_of(section)

@@ -79,9 +79,8 @@ def _picture(path: Path) -> Array:
 
 def _shape(series: TiffPageSeries) -> tuple[int, ...]:
     """Without colour. Writers label a stack's pages as anything, so a lone axis is taken for z."""
-    sizes = dict(zip(series.axes, series.shape, strict=True))
-    if 1 < sizes.get("C", 1) <= MOST_BARE_CHANNELS:
-        raise InputError(f"it has {sizes['C']} channels; save one as a file of its own")
+    if 1 < (channels := series.sizes.get("C", 1)) <= MOST_BARE_CHANNELS:
+        raise InputError(f"it has {channels} channels; save one as a file of its own")
     pairs = zip(series.axes, series.shape, strict=True)
     return tuple(size for axis, size in pairs if axis in "YX" or (axis != "S" and size > 1))
 
