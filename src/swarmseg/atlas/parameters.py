@@ -15,7 +15,7 @@ class TrainParameters(Parameters):
         le=5000,
     )
     points: int = parameter(
-        8,
+        12,
         "Points",
         "How many points each curve's template has. A winding one needs more.",
         ge=3,

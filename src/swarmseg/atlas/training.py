@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -19,6 +20,8 @@ FEWEST = 5
 
 _LEVELS_ON_A_PLATE = {"sagittal": 3, "coronal": 6}
 """Those that span 600 µm of the Allen atlas."""
+_MOST_SPANS = 3
+"""A study with few sections at each level gets plates that span more."""
 # As shares of the structure's size.
 _FAIR_MISFIT, _MOST_MISFIT, _MOST_USUAL_MISFIT = 0.16, 0.45, 0.3
 _ODD = 3.0
@@ -38,7 +41,7 @@ class Training:
         plates = ", ".join(f"plate {p.number} on {p.tracings} tracings" for p in atlas.plates)
         said = f"Trained {', '.join(atlas.layers)}: {plates}."
         if self.left_out:
-            said += f" Left out, with too few others at their level: {_listed(self.left_out)}."
+            said += f" Left out, with too few like them at their level: {_listed(self.left_out)}."
         return said
 
 
@@ -85,24 +88,37 @@ def _cleaned(tracing: Tracing, plane: str | None, pixel_size: float | None) -> T
 
 
 def _by_level(tracings: list[Tracing], span: int) -> dict[int, list[Tracing]]:
-    """The fullest ranges of levels first, as long as one has enough."""
+    """Groups of near levels that have the same pieces: the narrowest first, then the fullest."""
     rest = {each: each.level for each in tracings if each.level}
     if len(rest) < len(tracings):
         return {1: tracings}
-    groups = {}
-    while rest:
-        starts = sorted(set(rest.values()))
-        fullest = max(([t for t, n in rest.items() if 0 <= n - s < span] for s in starts), key=len)
-        if len(fullest) < FEWEST:
-            break
-        groups[int(np.median([rest.pop(each) for each in fullest]))] = fullest
+    groups: dict[int, list[Tracing]] = {}
+    for width in range(span, _MOST_SPANS * span + 1):
+        while len(fullest := _fullest(rest, width)) >= FEWEST:
+            middle = int(np.median([rest.pop(each) for each in fullest]))
+            groups[next(n for n in count(middle) if n not in groups)] = fullest
+    for tracing, level in rest.items():
+        alike = [(abs(n - level), n) for n, own in groups.items() if own[0].names == tracing.names]
+        if alike and min(alike)[0] <= span:
+            groups[min(alike)[1]].append(tracing)
     if not groups:
+        if np.ptp(list(rest.values())) < _MOST_SPANS * span:
+            _check_names(tracings)
         counts = ", ".join(f"{n} on plate {p}" for p, n in sorted(Counter(rest.values()).items()))
         raise InputError(
-            f"the sections are of too different levels ({counts}): "
-            f"a template takes {FEWEST} within {span} neighbouring plates"
+            f"the sections are of too different levels ({counts}): a template takes {FEWEST} "
+            f"with the same curves within {_MOST_SPANS * span} neighbouring plates"
         )
     return groups
+
+
+def _fullest(levels: dict[Tracing, int], width: int) -> list[Tracing]:
+    starts = sorted({(level, each.names) for each, level in levels.items()})
+    groups = (
+        [each for each, level in levels.items() if 0 <= level - at < width and each.names == names]
+        for at, names in starts
+    )
+    return max(groups, key=len, default=[])
 
 
 def _plate(number: int, tracings: list[Tracing], parameters: TrainParameters) -> TrainedPlate:
@@ -117,7 +133,7 @@ def _plate(number: int, tracings: list[Tracing], parameters: TrainParameters) ->
         _curve(stroke, lines[:, index] - corner, parameters) for index, stroke in enumerate(strokes)
     ]
     # The default method takes the first curve for the main one.
-    curves.sort(key=lambda curve: -sum(length for length, _ in curve.model[1:]))
+    curves.sort(key=lambda c: (c.name != "SP", -sum(length for length, _ in c.model[1:])))
     typical = min(laid, key=lambda each: (not each.tracing.outline, each.misfit))
     to_plate = affine(size * np.eye(2), target=-corner) @ typical.to_common
     outline = [transform(to_plate, ring).round().tolist() for ring in typical.tracing.outline]
@@ -160,7 +176,11 @@ def _check_shapes(laid: Sequence[Superposed]) -> None:
             "Trace the same stretch in each, in sections of about the same level"
         )
     limit = np.clip(_ODD * usual, _FAIR_MISFIT, _MOST_MISFIT)
-    if odd := [each.tracing.label for each in worst if each.misfit > limit]:
+    # A study's fits were judged right. They differ only in their level and in where they end.
+    odd = [
+        e.tracing.label for e in worst if e.misfit > (_MOST_MISFIT if e.tracing.level else limit)
+    ]
+    if odd:
         raise InputError(
             f"{_listed(odd)}: not shaped like the others ({worst[0].misfit:.0%} off, where "
             f"{usual:.0%} is usual). Trace again from end to end, or leave out"
@@ -181,7 +201,7 @@ def _size(laid: Sequence[Superposed]) -> float:
         if not 1 / _MOST_SIZE_RATIO < size / usual < _MOST_SIZE_RATIO:
             raise InputError(
                 f"{tracing.label}: at {tracing.pixel_size:g} µm a pixel it is {size / usual:.2g} "
-                "times as large as the others. Check its pixel size"
+                "times as large as the others. Check its pixel size, and where its lines end"
             )
     return usual
 

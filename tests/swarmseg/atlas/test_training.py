@@ -37,7 +37,7 @@ def test_the_model_is_the_median_and_the_bounds_are_the_extremes():
 
 
 def test_each_hemisphere_counts():
-    twins = tuple(Stroke(NAME, ([*band(), 2500, 0]) * [side, 1]) for side in (-1, 1))
+    twins = tuple(Stroke(NAME, np.add(band(), (2500, 0)) * [side, 1]) for side in (-1, 1))
     atlas = train_atlas([Tracing(str(n), twins, 1) for n in range(3)]).atlas
     assert (atlas.plane, atlas.plates[0].tracings) == ("coronal", 6)
 
@@ -50,6 +50,16 @@ def test_levels_get_plates_of_their_own():
     assert training.left_out == ("s10",)
     with pytest.raises(InputError, match="too different levels"):
         train_atlas(given[2:8])
+
+
+def test_a_thin_series_gets_one_wide_plate_without_the_sections_in_other_pieces():
+    given = [replace(each, level=8 + n) for n, each in enumerate(tracings(7))]
+    given[2] = replace(given[2], strokes=(*given[2].strokes, Stroke("more", band())))
+    training = train_atlas(given)
+    assert [plate.tracings for plate in training.atlas.plates] == [6]
+    assert training.left_out == ("s2",)
+    with pytest.raises(InputError, match=r"^s2 has .*more, while the others"):
+        train_atlas(given[:5])
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from swarmseg.sections.roi import read_tissue
 from swarmseg.sections.sides import with_side
 from swarmseg.sections.tissue import Tissue
 from swarmseg.sections.trained.confidence import Sighting
+from swarmseg.sections.trained.hippocampus import is_hippocampus, search_hippocampus
 from swarmseg.sections.trained.search import search
 from swarmseg.sections.trained.templates import zoom_of
 
@@ -33,7 +34,8 @@ def fit(
     rng: np.random.Generator,
 ) -> Job[Fit]:
     """For the published method, the search stands in for reference slice selection."""
-    searching = search(section, tissue, atlas, parameters, rng)
+    seek = search_hippocampus if is_hippocampus(atlas) else search
+    searching = seek(section, tissue, atlas, parameters, rng)
     if parameters.method == "published":
         searching = within(0, 0.5, as_one_stage("Placing the template", searching))
     finding = yield from searching
@@ -49,7 +51,7 @@ def fit(
             flying = _fit_published(section, tissue, each, parameters, rng)
             own, energy = yield from within(start, stop, flying)
             confidence = min(confidence, max(energy / _FULL_ENERGY, UNCERTAIN))
-        if atlas.plane == "coronal":
+        if finding.plane == "coronal":
             own = with_side(
                 own, each.points.mean(axis=0) - (middle if chosen[1:] else tissue.box.centre)
             )
@@ -61,7 +63,7 @@ def fit(
         chosen[0].template.trained.number,
         lines,
         estimated_pixel_size=1 / scale_of(chosen[0].to_section) / zoom_of(atlas),
-        plane=atlas.plane,
+        plane=finding.plane,
     )
 
 

@@ -42,6 +42,7 @@ class Finding:
     chosen: list[Sighting]
     """The best, and its twin in the other hemisphere."""
     confidence: float
+    plane: str | None = None
 
 
 def search(
@@ -75,7 +76,7 @@ def search(
             for each in found
             if clues.admits(each.centre_lines())
         ]
-    return _weighed(sightings, is_paired=atlas.plane == "coronal")
+    return replace(_weighed(sightings, is_paired=atlas.plane == "coronal"), plane=atlas.plane)
 
 
 def fitted_templates(

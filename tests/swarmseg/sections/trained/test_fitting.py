@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from swarmseg import InputError, locate, rank_plates, train_atlas
 from swarmseg.atlas.tracings import Stroke, Tracing
 from swarmseg.sections.simulated import simulate_section
+from swarmseg.sections.trained.hippocampus import is_hippocampus
 from swarmseg.sections.trained.templates import templates_of
 from swarmseg.study.tracings import with_outline
 from tests.drawn_bands import NAME, band, distance, in_pixels, section, tracings
@@ -65,6 +68,22 @@ def test_the_outline_places_a_structure_in_a_turned_section(tmp_path):
     result = locate(made.section, atlas=tmp_path / "a.json")
     assert result.status == "found"
     assert distance(result.lines[0].points, made.lines[0].points) < 3
+
+
+@pytest.mark.parametrize("method", ["default", "published"])
+def test_a_traced_hippocampus_is_fitted_with_the_judge(tmp_path, method):
+    given = []
+    for seed in range(5):
+        made = simulate_section(12, seed, pixel_size=40, angle=seed, mirrored=seed % 2 == 1)
+        given.append(Tracing(str(seed), tuple(Stroke(e.layer, e.points) for e in made.lines), 40))
+    assert is_hippocampus(train_atlas(given, tmp_path / "a.json").atlas)
+    assert not is_hippocampus(train_atlas([replace(e, pixel_size=100) for e in given]).atlas)
+    made = simulate_section(12, 9, pixel_size=25, angle=4)
+    result = locate(made.section, atlas=tmp_path / "a.json", method=method)
+    assert (result.status, result.best.plane) == ("found", "sagittal")
+    for line, truth in zip(result.lines, made.lines, strict=True):
+        assert line.layer == truth.layer
+        assert distance(line.points, truth.points) < 2
 
 
 def test_plates_are_ranked_and_a_missing_one_is_refused(atlas):
