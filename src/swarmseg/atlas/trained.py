@@ -5,7 +5,6 @@ Each matrix has a row (ρ, θ) for each point: µm, and degrees from x towards y
 
 import json
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -120,7 +119,7 @@ class TrainedAtlas(Parameters):
                 )
         return self
 
-    @cached_property
+    @property
     def layers(self) -> tuple[str, ...]:
         """The names of its curves."""
         return tuple(dict.fromkeys(c.name for plate in self.plates for c in plate.curves))
