@@ -1,8 +1,8 @@
-"""Rebuild the pictures in docs/images/ from the simulated section and a phantom.
+"""Rebuild the pictures in docs/images/ from the simulated section, scans and phantom.
 
-It needs a display:
+It needs a display. Names from `PICTURES` choose some of them:
 
-xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [sections|grade|measure|colony]...
+xvfb-run -s "-screen 0 1366x768x24" python scripts/screenshots.py [NAME]...
 """
 
 import sys
@@ -22,6 +22,7 @@ from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
 from swarmseg.sections.simulated import simulate_section
 from swarmseg.sections.snapshots import FitProgress
+from swarmseg.study.nodules.listing import ACCEPT
 from swarmseg.study.saving import save
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
@@ -117,7 +118,29 @@ def colony(viewer: napari.Viewer) -> None:
     dock.runner.stop()
 
 
-PICTURES = {"sections": sections, "grade": grade, "measure": measure, "colony": colony}
+def nodules(viewer: napari.Viewer) -> None:
+    open_alone(viewer, "simulated_chest")
+    dock = open_dock(viewer, "Nodules")
+    dock.bar.run.click()
+    wait_until(lambda: not dock.runner.running)
+    with tempfile.TemporaryDirectory() as scratch:
+        dock.save_to(Path(scratch))
+        dock.review.grader.setText("demo")
+        dock.review.judge(ACCEPT)
+        wait_until(lambda: not dock.review.errands.busy)
+        viewer.reset_view()
+        capture(viewer, "nodules")
+
+
+def tissues(viewer: napari.Viewer) -> None:
+    open_alone(viewer, "simulated_head")
+    dock = open_dock(viewer, "Tissues")
+    dock.bar.run.click()
+    wait_until(lambda: not dock.runner.running)
+    capture(viewer, "tissues")
+
+
+PICTURES = {each.__name__: each for each in (sections, grade, measure, colony, nodules, tissues)}
 
 
 def main() -> None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import napari
 from napari.utils.notifications import show_error
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QTabWidget
 
 from napari_swarmseg.dock import PLUGIN, open_dock
 from napari_swarmseg.sources import VolumeOrigin
@@ -13,6 +15,10 @@ from napari_swarmseg.tour import Tour
 
 def open_viewer(images: Sequence[str] = ()) -> napari.Viewer:
     viewer = napari.Viewer()
+    # Below the docks, so many tabs would be cut down to a letter or two.
+    viewer.window._qt_window.setTabPosition(
+        Qt.DockWidgetArea.RightDockWidgetArea, QTabWidget.TabPosition.East
+    )
     for name in ("Reference slice", "Localize", "Measure", "Colony", "Nodules", "Tissues"):
         open_dock(viewer, name)
     for image in images:

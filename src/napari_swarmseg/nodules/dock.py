@@ -50,6 +50,7 @@ class NodulesDock(ScanDock):
         self.save = button("Save…", "Write the results into a folder.", self._ask_to_save)
         self.scans = Choice(())
         self.scans.setToolTip("The scans of the results folder.")
+        self.scans.setPlaceholderText("Go to a scan of the results")
         self.scans.hide()
         self.review = ReviewPanel(self, self._layers, self.message, self._ask_to_save)
         self.options, self.seed = ParameterForm(NoduleParameters), seed_box()
@@ -88,10 +89,11 @@ class NodulesDock(ScanDock):
             self.runner.start(job, self._finish)
 
     def open_results(self, folder: Path) -> None:
+        from swarmseg.study.scans.finding import absolute
         from swarmseg.study.scans.folder import results_in
 
         with reporting(self.message):
-            self._results = wait_for(lambda: results_in(folder.absolute(), products.NODULES))
+            self._results = wait_for(lambda: results_in(absolute(folder), products.NODULES))
             self.scans.offer(self._results)
             self.scans.setVisible(len(self._results) > 1)
             self._reopen(next(iter(self._results.values())))
@@ -137,6 +139,7 @@ class NodulesDock(ScanDock):
         review, volume = opened
         if volume is None:
             self._awaited = review.folder
+            self._describe()
             self.message.complain(
                 f"Open the scan of {review.folder.path.name}: drop its file or folder on the "
                 "window. None that is open has its voxels and its geometry."
@@ -186,6 +189,9 @@ class NodulesDock(ScanDock):
         self.save.setEnabled(case is not None and case.review is None)
         if self.runner.running:
             return
+        shown = case.review.folder if case and case.review else self._awaited
+        folders = list(self._results.values())
+        self.scans.setCurrentIndex(folders.index(shown) if shown in folders else -1)
         if case is None:
             self.message.say(_NO_IMAGE if self.image.layer is None else "Press Find nodules.")
         else:

@@ -20,11 +20,12 @@ from napari_swarmseg.nodules.table import FindingTable
 from napari_swarmseg.planes import turn_to, unit_factors
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
-from swarmseg.images.window import Voxel, as_voxel
+from swarmseg.images.window import as_voxel
 from swarmseg.study.grades import Grade, checked_name
 from swarmseg.study.nodules.listing import ACCEPT, REJECT, Listed
 
 _WIDEST_VIEW_MM = 160
+_VERDICTS = {ACCEPT: "accepted", REJECT: "rejected", None: "has no verdict of yours"}
 
 
 class ReviewPanel(QWidget):
@@ -112,10 +113,7 @@ class ReviewPanel(QWidget):
             except OSError as error:
                 raise InputError(f"The verdict was not saved: {error.strerror}.") from None
             self.refresh()
-            said = {ACCEPT: "accepted", REJECT: "rejected", None: "has no verdict of yours"}[
-                verdict
-            ]
-            self._message.say(f"Finding {number} {said}.")
+            self._message.say(f"Finding {number} {_VERDICTS[verdict]}.")
             self._publish(case, with_outlines=len(case.findings) != known)
             if verdict:
                 self.table.go_to(following)
@@ -133,7 +131,7 @@ class ReviewPanel(QWidget):
                 self._message.say(f"That is finding {number}, which is listed already.")
             elif grader := self._ready(case):
                 self._message.say("Outlining the nodule…")
-                outline = partial(_outlined, case, voxel)
+                outline = partial(Listed.at, case.scene.volume, voxel)
                 self.errands.do(voxel, outline, partial(self._add, case, grader))
 
     def _add(self, case: Case, grader: str, finding: Listed) -> None:
@@ -147,7 +145,9 @@ class ReviewPanel(QWidget):
             if case is self.case:
                 self.refresh()
                 self.table.go_to(number)
-                self._message.say(f"Added finding {number}, of {finding.diameter_mm:.1f} mm.")
+                size = finding.diameter_mm
+                what = f"of {size:.1f} mm" if size else "as a point: it could not be outlined"
+                self._message.say(f"Added finding {number}, {what}.")
 
     def _ready(self, case: Case) -> str:
         """The grader's name, once there is a folder for what they say. Else nothing."""
@@ -180,7 +180,7 @@ class ReviewPanel(QWidget):
         viewer, scene = self._dock.viewer, self.case.scene
         finding, camera = self.case.findings[number - 1], viewer.scene.camera
         point = scene.to_points(finding.voxel)[0]
-        self._layers.ring(scene, point, finding.diameter_mm)
+        self._layers.ring(scene, point, finding.diameter_mm or 0)
         turn_to(viewer, scene.layer, point)
         camera.center = tuple(np.take(viewer.dims.point, viewer.dims.displayed))
         per_mm = unit_factors(viewer, scene.layer)[-1]
@@ -209,9 +209,3 @@ class ReviewPanel(QWidget):
     def _target(self) -> tuple[Image, None] | None:
         is_armed = self.adding.isChecked() and self._presence.is_in_front
         return (self.case.scene.layer, None) if self.case and is_armed else None
-
-
-def _outlined(case: Case, voxel: Voxel) -> Listed:
-    from swarmseg.lung.findings import finding_at
-
-    return Listed.of(finding_at(case.scene.volume, voxel))

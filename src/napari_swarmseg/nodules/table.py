@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from math import inf
 from typing import Any
 
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from qtpy.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
 _COLUMNS = {
     "number": ("#", "Its label in the Nodules layer, and its number in nodules.csv."),
@@ -15,6 +16,8 @@ _COLUMNS = {
     "review": ("Review", "What the graders say of it."),
 }
 _FORMATS = {"probability": ".2f", "diameter_mm": ".1f", "mean_hu": ".0f"}
+_IF_EMPTY = {"probability": ("added", inf)}
+"""What is shown, and what it is sorted by."""
 _REVIEWS = {"accepted": "✓ accepted", "rejected": "✗ rejected", "disputed": "? disputed"}
 _VERBS = "added", "accepted", "rejected"
 _VALUE = Qt.ItemDataRole.UserRole
@@ -39,6 +42,7 @@ class FindingTable(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setMinimumHeight(130)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.setToolTip("Click a finding to go to it, or a heading to sort by it.")
         header, titles = self.header(), self.headerItem()
         assert header
@@ -68,9 +72,10 @@ class FindingTable(QTreeWidget):
             item = self._items[row["number"]]
             for column, name in enumerate(_COLUMNS):
                 value = row[name]
-                text = "added" if value is None else format(value, _FORMATS.get(name, ""))
+                blank, rank = _IF_EMPTY.get(name, ("–", -inf))
+                text = blank if value is None else format(value, _FORMATS.get(name, ""))
                 item.setText(column, _REVIEWS.get(text, text))
-                item.setData(column, _VALUE, 2.0 if value is None else value)
+                item.setData(column, _VALUE, rank if value is None else value)
             said = [f"{verb} by {row[f'{verb}_by']}" for verb in _VERBS if row[f"{verb}_by"]]
             item.setToolTip(len(_COLUMNS) - 1, f"<p>{escape('; '.join(said))}</p>" if said else "")
         self.setSortingEnabled(True)

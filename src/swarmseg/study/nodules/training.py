@@ -12,12 +12,11 @@ from swarmseg.atomic import drafting
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import map_job
 from swarmseg.errors import InputError
-from swarmseg.images.volume_reading import read_volume
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.lung.training import Examples, examples_job, fit_job
 from swarmseg.study.anthills import voxel_at
 from swarmseg.study.nodules.annotations import Annotations, Truth, other_names
-from swarmseg.study.scans.batch import Order
+from swarmseg.study.scans.batch import Order, read_scan
 from swarmseg.study.scans.finding import absolute
 from swarmseg.study.scans.products import NODULES
 
@@ -73,7 +72,7 @@ def train_job(
 
 def _examples(seed: int, item: tuple[str, Path, Truth]) -> Job[Examples]:
     _, path, truth = item
-    volume = read_volume(path)
+    volume = read_scan(path)
     for mark in truth.marks:
         if mark.counts:  # In other coordinates, its nodule would be learned as a false one.
             voxel_at((mark.x_mm, mark.y_mm, mark.z_mm), volume)

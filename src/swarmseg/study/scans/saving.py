@@ -9,7 +9,7 @@ from swarmseg.images.volume import Volume
 from swarmseg.study.names import plain_name
 from swarmseg.study.scans.batch import filed_names
 from swarmseg.study.scans.finding import absolute, names_for
-from swarmseg.study.scans.folder import Leave, Outcome, ResultFolder
+from swarmseg.study.scans.folder import Leave, Outcome, Record, ResultFolder
 from swarmseg.study.scans.identity import Identity, remember
 from swarmseg.study.scans.overview import Overview
 from swarmseg.study.scans.products import Product
@@ -30,7 +30,7 @@ def save_outcome(
         scan = volume.path or root / plain_name(volume.name)
         root /= filed_names(root, product, {scan: next(names_for(scan))})[scan]
     folder = ResultFolder(root, product)
-    if not folder.holds(record.scan, record.recipe):
+    if not _holds_the_same(folder, record):
         try:
             folder.check(record.scan, [*filter(None, [volume.path]), *masks], Leave())
         except InputError as error:
@@ -42,3 +42,13 @@ def save_outcome(
     if overview := Overview.above(folder):
         overview.write({folder.path.relative_to(overview.root).as_posix(): None})
     return folder
+
+
+def _holds_the_same(folder: ResultFolder, record: Record) -> bool:
+    """Another version may have made something else of the same scan and recipe."""
+    stored = folder.record()
+    return (
+        stored is not None
+        and folder.holds(record.scan, record.recipe)
+        and stored.details == record.model_dump(mode="json")["details"]
+    )
