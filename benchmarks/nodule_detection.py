@@ -9,12 +9,11 @@ are, with nothing blended in.
 
 import argparse
 import resource
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,15 +21,19 @@ import numpy as np
 import SimpleITK as sitk
 
 from benchmarks.outlined_nodules import rows_of, whole_scans
-from scripts.nodule_blending import blended, hosts, rescanned
+from scripts.nodule_blending import Graft, blended, hosts, rescanned
 from scripts.nodule_crops import nodule_crops
 from scripts.train_nodule_classifier import THIN_MM, lessons, trained
 from swarmseg import Volume, find_nodules, read_volume
 from swarmseg.images.grids import on_grid_of
 from swarmseg.jobs import drain
 from swarmseg.lung.chest import survey_chest
-from swarmseg.lung.froc import Froc, Mark, ScoredScan, froc, hits
+from swarmseg.lung.classifier import Classifier
+from swarmseg.lung.findings import list_findings
+from swarmseg.lung.froc import Froc, Mark, ScoredScan, froc
 from swarmseg.lung.grids import labels_on
+from swarmseg.lung.parameters import NoduleParameters
+from swarmseg.lung.pipeline import search_job
 from swarmseg.lung.simulated import simulated_chest
 
 FOLDS = 5
@@ -41,15 +44,16 @@ CONDITIONS = {
     "sharp and noisy": {"sharpening": 1.5, "noise_hu": 60},
     "0.6 mm slices, interpolated": {"slice_mm": 0.6, "noise_hu": 40},
 }
+REAL = "real"
+MANNERS = {"blended": {}, "blended onto a vessel": {"opacity": 1, "on_vessel": True}}
 SIZES = {"all": (0, np.inf), "under 4 mm": (0, 4), "4 to 8 mm": (4, 8), "over 8 mm": (8, np.inf)}
 
 
 @dataclass(frozen=True)
 class Trial:
-    host: str
     fold: int
     condition: str
-    is_blended: bool
+    kind: str
     scan: Volume
     marks: tuple[Mark, ...]
     is_complete: bool
@@ -66,50 +70,60 @@ def trials(data: Path, fold_of: dict[str, int]) -> Iterator[Trial]:
     crops = nodule_crops(data)
     for number, host in enumerate(hosts(data)):
         rng, fold = np.random.default_rng([1000, number]), fold_of[host.case]
-        images = [(False, host.scan.array, host.marks)]
-        if host.is_complete:
-            own = [(crop, 1.0) for crop in crops if fold_of[crop.case] == fold]
-            image, placed = blended(host, own, rng)
-            images.append((True, image, tuple(mark for _, mark in placed)))
+        images = [(REAL, host.scan.array, host.marks)]
+        own = [crop for crop in crops if fold_of[crop.case] == fold]
+        for kind, manner in MANNERS.items() if host.is_complete else ():
+            image, placed = blended(host, [Graft(crop, **manner) for crop in own], rng)
+            images.append((kind, image, tuple(mark for _, mark in placed)))
         for condition, changes in CONDITIONS.items():
             if changes.get("slice_mm", 3) < THIN_MM < host.scan.voxel_sides[0]:
                 continue
-            for is_blended, image, marks in images:
+            for kind, image, marks in images[: None if condition == AS_SCANNED else 2]:
                 scan = rescanned(image, host.scan, rng, **changes)
-                is_complete = host.is_complete and not is_blended
-                yield Trial(host.case, fold, condition, is_blended, scan, marks, is_complete)
+                yield Trial(fold, condition, kind, scan, marks, host.is_complete and kind == REAL)
+
+
+def judged(trial: Trial, classifier: Classifier) -> tuple[ScoredScan, ScoredScan]:
+    """The findings as `find_nodules` lists them, and all the candidates."""
+    found = drain(search_job(trial.scan))
+    probabilities, parameters = classifier.probabilities(found.features), NoduleParameters()
+    listed = drain(
+        list_findings(trial.scan, found.chest, found.candidates, probabilities, parameters, 0)
+    )
+    centres, likeliest = [each.centre for each in listed], [each.probability for each in listed]
+    return (
+        ScoredScan(centres, likeliest, trial.marks, trial.is_complete),
+        ScoredScan(found.centres, probabilities, trial.marks, trial.is_complete),
+    )
 
 
 def sensitivity(data: Path, cache: Path | None) -> None:
     fold_of, taught = folds(data), list(lessons(data, cache))
-    scored, kept, listed = defaultdict(list), defaultdict(list), []
-    with tempfile.TemporaryDirectory() as folder:
-        for fold in range(FOLDS):
-            left_out = {case for case in fold_of if fold_of[case] == fold}
-            trained(taught, left_out).save(Path(folder, f"{fold}.npz"))
-        for trial in trials(data, fold_of):
-            classifier = Path(folder, f"{trial.fold}.npz")
-            found = find_nodules(trial.scan, classifier=classifier, most_findings=1000)
-            centres = [finding.centre for finding in found.findings]
-            probabilities = [finding.probability for finding in found.findings]
-            key = trial.condition, trial.is_blended
-            scored[key].append(ScoredScan(centres, probabilities, trial.marks, trial.is_complete))
-            nodules = [mark for mark in trial.marks if mark.counts]
-            kept[key] += hits(found.candidates, nodules).any(axis=0).tolist()
-            if key == (AS_SCANNED, False):
-                listed.append((len(found.candidates), len(centres)))
-    print("candidates and findings of each scan:", listed)
-    for condition in CONDITIONS:
-        real, mixed = froc(scored[condition, False]), froc(scored[condition, True])
-        print(f"{condition}: {len(real.false) / real.scans:.1f} false findings listed a scan")
-        for kind, is_blended in (("real", False), ("blended", True)):
-            recall = kept[condition, is_blended]
-            print(f"  candidates on {sum(recall)} of {len(recall)} {kind} nodules")
-        print(f"  real: {in_words(real)}")
-        sizes = np.array([m.diameter_mm for each in scored[condition, True] for m in each.marks])
+    classifiers = [
+        trained(taught, {case for case in fold_of if fold_of[case] == fold})
+        for fold in range(FOLDS)
+    ]
+    results = defaultdict(list)
+    for trial in trials(data, fold_of):
+        results[trial.condition, trial.kind].append(judged(trial, classifiers[trial.fold]))
+    for (condition, kind), pairs in results.items():
+        findings, candidates = zip(*pairs, strict=True)
+        real = froc(listed for listed, _ in results[condition, REAL])
+        found, nested = froc(findings).nodules, froc(candidates).nodules
+        print(f"{condition}, {kind}: candidates on {np.isfinite(nested).sum()} of {len(nested)}")
+        if kind == REAL:
+            print("  candidates:", [len(each.probabilities) for each in candidates])
+            print("  findings:", [len(each.probabilities) for each in findings])
+            print(f"  false findings a scan: {len(real.false) / real.scans:.1f}")
+            print(f"  false above one half: {np.sum(real.false > 0.5) / real.scans:.1f}")
+            print(f"  all: {in_words(real)}")
+            continue
+        sizes = np.array([mark.diameter_mm for each in findings for mark in each.marks])
         for name, (least, most) in SIZES.items():
-            nodules = mixed.nodules[(sizes >= least) & (sizes < most)]
-            print(f"  blended, {name}: {in_words(Froc(nodules, real.false, real.scans))}")
+            nodules = found[(sizes >= least) & (sizes < most)]
+            print(f"  {name}: {in_words(replace(real, nodules=nodules))}")
+        # The nodule preset has seen these crops, and its outlines place and merge the findings.
+        print(f"  all, without outlines: {in_words(replace(real, nodules=nested))}")
 
 
 def in_words(curve: Froc) -> str:

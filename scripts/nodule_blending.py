@@ -22,7 +22,21 @@ from swarmseg.lung.grids import labels_on, to_voxels
 
 KEPT_MM, FADED_MM = 2.5, 7.0
 """The crop is kept whole so far around its nodule, and has faded into the host by so far."""
+LAID_MM = (1.5, 4.0)
+"""The same, for a nodule that is laid over the host."""
+SOLID_HU = 40
 PLACES, TURNS, PROBES = 700, 10, 90
+
+
+@dataclass(frozen=True)
+class Graft:
+    """A crop, and how it is to be blended in."""
+
+    crop: Crop
+    zoom: float = 1
+    opacity: float | None = None
+    """Lays it over the host, whose vessels then run on through it. Left out, it replaces them."""
+    on_vessel: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +58,14 @@ class Host:
         return _walls(self.scan.array)
 
     @cached_property
+    def vessels(self) -> np.ndarray:
+        """Those of the places that lie in a thin vessel."""
+        image, dense = self.scan.array, self.places[self.scan.array[*self.places.T] > -550]
+        steps = np.array([(0, y, x) for y in (-5, 0, 5) for x in (-5, 0, 5)])
+        around = (dense[:, None] + steps).clip(0, np.subtract(image.shape, 1))
+        return dense[(image[*around.T] < -700).sum(axis=0) >= 6]
+
+    @cached_property
     def background(self) -> float:
         return float(np.median(self.scan.array[*self.places.T]))
 
@@ -56,7 +78,8 @@ class Host:
             size = mark.diameter_mm * np.cbrt(np.prod(factors))
             marks.append(Mark(x, y, z, size, mark.counts))
         host = replace(self, scan=scan, marks=tuple(marks))
-        vars(host).update(places=self.places, walls=self.walls, background=self.background)
+        for name in ("places", "vessels", "walls", "background"):
+            vars(host)[name] = getattr(self, name)
         return host
 
 
@@ -77,24 +100,31 @@ def hosts(data: Path) -> Iterator[Host]:
 
 
 def blended(
-    host: Host, crops: Sequence[tuple[Crop, float]], rng: np.random.Generator
+    host: Host, grafts: Sequence[Graft], rng: np.random.Generator
 ) -> tuple[np.ndarray, list[tuple[Crop, Mark]]]:
-    """The host's voxels with each crop at its magnification, and where each went."""
+    """The host's voxels with each crop blended in, and where each went."""
     image, sides, placed = host.scan.array.astype(np.float32), host.scan.voxel_sides, []
     taken = [
         (to_voxels(host.scan, (m.x_mm, m.y_mm, m.z_mm))[0] * sides, m.diameter_mm / 2)
         for m in host.marks
     ]
-    for crop, zoom in sorted(crops, key=lambda each: -each[0].diameter * each[1]):
+    for graft in sorted(grafts, key=lambda each: -each.crop.diameter * each.zoom):
+        crop, zoom = graft.crop, graft.zoom
         radius = crop.diameter * zoom / 2
-        places = host.places[rng.integers(len(host.places), size=PLACES)]
+        places = rng.choice(host.vessels if graft.on_vessel else host.places, PLACES)
+        if graft.on_vessel:
+            way = rng.normal(size=3)
+            step = way / np.linalg.norm(way) * radius * rng.uniform(0.5, 1.1) / sides
+            places = (places + np.rint(step).astype(int)).clip(0, np.subtract(image.shape, 1))
         if taken:
             centres, radii = map(np.array, zip(*taken, strict=True))
             gaps = cdist(places * sides, centres) - 1.3 * (radii + radius)
             places = places[gaps.min(axis=1) > 1.5 * FADED_MM]
+        if not len(places):
+            continue
         source = crop.continued(rng.uniform(0.8, 1.7))
         place, turn = _best_fit(host, crop, source, zoom, places, rng)
-        centre = _paste(image, host, crop, source, zoom, place, turn)
+        centre = _paste(image, host, graft, source, place, turn)
         taken.append((centre * sides, radius))
         placed.append((crop, Mark(*host.scan.to_patient(centre), 2 * radius, crop.is_nodule)))
     return image, placed
@@ -138,13 +168,13 @@ def _turn(rng: np.random.Generator) -> np.ndarray:
 def _paste(
     image: np.ndarray,
     host: Host,
-    crop: Crop,
+    graft: Graft,
     source: np.ndarray,
-    zoom: float,
     place: np.ndarray,
     turn: np.ndarray,
 ) -> np.ndarray:
     """Returns the nodule's centre among the host's voxels."""
+    crop, zoom = graft.crop, graft.zoom
     sides, own = host.scan.voxel_sides, crop.sides * zoom
     # Give it the host's slice thickness, and the blur that shrinking took from it.
     blur = (
@@ -163,12 +193,15 @@ def _paste(
     points[..., 0] += crop.margin
     points = np.moveaxis(points, -1, 0)
     distances = zoom * ndimage.map_coordinates(crop.distances, points, order=1, mode="nearest")
-    share = np.interp(distances, (KEPT_MM, FADED_MM), (1, 0))
+    share = np.interp(distances, LAID_MM if graft.opacity else (KEPT_MM, FADED_MM), (1, 0))
     share *= np.interp(beyond[..., 1:].max(axis=-1), (-2, 0), (1, 0))
     is_near = share > 0
     values = ndimage.map_coordinates(source, points[:, is_near], order=2, mode="nearest")
     part, past = image[window.slices], beyond[is_near, 0]
     change = values - part[is_near]
+    if graft.opacity:
+        room = ((SOLID_HU - part[is_near]) / (SOLID_HU - host.background)).clip(0, 1)
+        change = graft.opacity * room * (values - host.background)
     # Beyond its own slices a crop is a guess, which may add to the host but hides none of it.
     change = np.where(past > own[0] / 2, change.clip(min=-60), change)
     change *= np.interp(past, (2.5, 6), (1, 0))

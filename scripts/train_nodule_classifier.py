@@ -12,21 +12,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from scripts.nodule_blending import Host, blended, hosts, rescanned
+from scripts.nodule_blending import Graft, Host, blended, hosts, rescanned
 from scripts.nodule_crops import Crop, nodule_crops, normal_crops
 from swarmseg.jobs import drain
 from swarmseg.lung.classifier import PACKAGED, Classifier
 from swarmseg.lung.training import Examples, examples_job, fit_job
 
 THIN_MM = 1.5
-VARIANTS, THIN_VARIANTS = 5, 12
-"""Of each scan. Thin slices are common, but only one of the scans has them."""
-NODULES, NORMALS = 150, 35
-Value = TypeVar("Value")
+VARIANTS, SHRUNK_VARIANTS, THIN_VARIANTS = 4, 3, 9
+"""Of each scan. Thin slices are common, but only one scan has them, so the others are shrunk."""
+NODULES, SHRUNK_NODULES, NORMALS_A_NODULE = 170, 85, 0.15
 
 
 @dataclass(frozen=True)
@@ -63,21 +61,28 @@ def lessons(data: Path, cache: Path | None = None) -> Iterator[Lesson]:
     for_thick = cycle(shuffled)
     for number, host in enumerate(hosts(data)):
         is_thin = host.scan.voxel_sides[0] < THIN_MM
-        for variant in range(THIN_VARIANTS if is_thin else VARIANTS):
+        for variant in range(THIN_VARIANTS if is_thin else VARIANTS + SHRUNK_VARIANTS):
             rng = np.random.default_rng([number, variant])
-            chosen = list(islice(for_thin if is_thin else for_thick, NODULES))
-            chosen += [normal[index] for index in rng.choice(len(normal), NORMALS, replace=False)]
-            teach = partial(_varied, host, chosen, rng)
+            is_shrunk = not is_thin and variant >= VARIANTS
+            count = SHRUNK_NODULES if is_shrunk else NODULES
+            chosen = list(islice(for_thin if is_thin or is_shrunk else for_thick, count))
+            chosen += [
+                normal[i] for i in rng.permutation(len(normal))[: int(NORMALS_A_NODULE * count)]
+            ]
+            teach = partial(_varied, host, chosen, is_shrunk, rng)
             yield Lesson(host.case, *remembered(cache, f"lesson-{host.case}-{variant}", teach))
 
 
 def _varied(
-    host: Host, crops: Sequence[Crop], rng: np.random.Generator
+    host: Host, crops: Sequence[Crop], is_shrunk: bool, rng: np.random.Generator
 ) -> tuple[tuple[str, ...], Examples]:
     """One host at another size, thickness, sharpness, noise and depth of breath."""
-    width = rng.uniform(0.87, 1.2)
-    host = host.stretched((rng.uniform(0.72, 1.2), width, width))
-    image, placed = blended(host, [(crop, _zoom(crop, rng)) for crop in crops], rng)
+    if is_shrunk:
+        height, width = rng.uniform(1.2, 1.6) / host.scan.voxel_sides[0], rng.uniform(0.72, 0.9)
+    else:
+        height, width = rng.uniform(0.75, 1.2), rng.uniform(0.88, 1.22)
+    host = host.stretched((height, *width * rng.uniform(0.94, 1.06, 2)))
+    image, placed = blended(host, [_graft(crop, rng) for crop in crops], rng)
     scan = rescanned(
         image,
         host.scan,
@@ -92,11 +97,19 @@ def _varied(
     return cases, drain(examples_job(scan, [*host.marks, *marks]))
 
 
+def _graft(crop: Crop, rng: np.random.Generator) -> Graft:
+    """A crop's own vessels end at its seam, so half of the nodules get the host's instead."""
+    if not crop.is_nodule or rng.random() < 0.5:
+        return Graft(crop, _zoom(crop, rng))
+    opacity = rng.uniform(0.5, 0.9) if rng.random() < 0.2 else 1
+    return Graft(crop, _zoom(crop, rng), opacity, on_vessel=rng.random() < 0.45)
+
+
 def _zoom(crop: Crop, rng: np.random.Generator) -> float:
     """Large nodules are often shrunk: only their crops show a small one's surroundings in 3D."""
     if 8 < crop.diameter < 18 and rng.random() < 0.4:
         return max(0.42, rng.uniform(4.5, 8) / crop.diameter)
-    return rng.uniform(0.88, 1.25)
+    return rng.uniform(0.8, 1.3)
 
 
 def trained(taught: Sequence[Lesson], left_out: Collection[str] = ()) -> Classifier:

@@ -15,13 +15,9 @@ def smoothed(image: Array, sigma: float) -> Array:
     return _convolved(image, (taps / taps.sum()).astype(np.float32))
 
 
-def squared_distances(mask: Array, reach: float) -> Array:
-    """To the nearest voxel of a mask, in voxels. Exact up to `reach`, and larger beyond."""
-    return _lowest_parabolas(np.where(mask, np.int16(0), np.int16(_FAR)), int(reach))
-
-
 def dilated(mask: Array, radius: float) -> Array:
-    return squared_distances(mask, radius) <= int(radius**2)
+    costs = np.where(mask, np.int16(0), np.int16(_FAR))
+    return _lowest_parabolas(costs, int(radius)) <= int(radius**2)
 
 
 def eroded(mask: Array, radius: float) -> Array:

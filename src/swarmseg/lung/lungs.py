@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from skimage.segmentation import watershed
 
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Window
 from swarmseg.jobs import Job, Progress
-from swarmseg.lung.filters import dilated, eroded, squared_distances
+from swarmseg.lung.filters import dilated, eroded, smoothed
 from swarmseg.lung.results import LEFT, RIGHT
 from swarmseg.lung.screening import refuse
 
@@ -22,6 +23,8 @@ _LEAST_SECTION = 600
 """24 cm², which a lung's widest slice exceeds and a sinus does not."""
 _TRACHEA_SECTION, _TRACHEA_OFF_CENTRE, _LEAST_TRACHEA_LENGTH = (12, 200), 18, 6
 _AIRWAY_EDGES_HU, _LARGEST_AIRWAYS = (-850, -880, -910, -940, -970), 15_000
+_JUNCTION_REACH = 20
+"""The lungs may touch so far from the body's midline."""
 _CLOSING = 8
 _MARGIN = 6
 _IN_PLANE = np.pad(ndimage.generate_binary_structure(2, 1)[None], ((1, 1), (0, 0), (0, 0)))
@@ -44,9 +47,11 @@ def find_lungs(coarse: Volume, scan: Volume) -> Job[Lungs]:
     window = Window.of(air).grown(_MARGIN).clipped(coarse.frame)
     air, image = air[window.slices], coarse.array[window.slices]
     yield Progress(_STAGE, 0.5)
-    trachea = _trachea(air, image)
+    tissue = (coarse.array[window.slices[0]][::4] > _LUNG_EDGE_HU).sum(axis=(0, 1))
+    midline = float(np.average(np.arange(len(tissue)), weights=tissue + 1)) - window.start[2]
+    trachea = _trachea(air, image, midline)
     yield Progress(_STAGE, 0.6)
-    sides = _apart(air & ~dilated(trachea, 1.8))
+    sides = _apart(air & ~dilated(trachea, 1.8), image, midline)
     if not any(side.any() for side in sides):
         refuse(scan, "no lung was found beside the airways")
     labels = np.zeros(air.shape, np.uint8)
@@ -84,7 +89,7 @@ def _breathed_air(image: Array) -> Job[Array]:
     return air
 
 
-def _trachea(air: Array, image: Array) -> Array:
+def _trachea(air: Array, image: Array, midline: float) -> Array:
     """Grown from the longest narrow tube near the midline, as far as it goes without a leak."""
     sections, count = ndimage.label(air & (image < -700), _IN_PLANE)
     inside = np.nonzero(sections)
@@ -95,7 +100,7 @@ def _trachea(air: Array, image: Array) -> Array:
         for values in (inside[2], image[inside])
     )
     is_narrow = (areas >= _TRACHEA_SECTION[0]) & (areas <= _TRACHEA_SECTION[1])
-    is_central = abs(across - air.shape[2] / 2) < _TRACHEA_OFF_CENTRE
+    is_central = abs(across - midline) < _TRACHEA_OFF_CENTRE
     tubes, count = ndimage.label((is_narrow & is_central & (density < -860))[sections])
     tube = tubes == np.bincount(tubes[tubes > 0], minlength=2)[1:].argmax() + 1
     if tube.any(axis=(1, 2)).sum() < _LEAST_TRACHEA_LENGTH:
@@ -108,32 +113,24 @@ def _trachea(air: Array, image: Array) -> Array:
     return tube
 
 
-def _apart(air: Array) -> tuple[Array, Array]:
-    """The right and the left lung. Where they touch, they are eroded until they part."""
-    columns = np.arange(air.shape[2])
-    is_left = columns >= air.shape[2] / 2
-    for radius in (0, 1, 2, 3, 5):
-        cores, count = ndimage.label(eroded(air, radius))
-        inside = np.nonzero(cores)
-        sizes = np.bincount(cores[inside], minlength=count + 1)
-        leftness = np.bincount(cores[inside], is_left[inside[2]], count + 1) / sizes.clip(min=1)
-        is_large = sizes > 0.02 * sizes.max()
-        if not (is_large & (abs(leftness - 0.5) < 0.25) & (sizes > 0.7 * sizes.sum())).any():
-            reach = 3 * radius + 1
-            right, left = (
-                squared_distances((is_large & side)[cores], reach)
-                for side in (leftness < 0.5, leftness >= 0.5)
-            )
-            air = air & (np.minimum(right, left) <= 3 * reach**2)
-            return air & (right <= left), air & (left < right)
-    return air & ~is_left, air & is_left
+def _apart(air: Array, image: Array, midline: float) -> tuple[Array, Array]:
+    """The right and the left lung. Both flood inwards, and meet where the tissue is densest."""
+    offsets = np.arange(air.shape[2]) - midline
+    reach = min(_JUNCTION_REACH, air.shape[2] / 4)
+    sides = air * np.select([offsets < -reach, offsets > reach], [RIGHT, LEFT]).astype(np.uint8)
+    if (is_between := abs(offsets) <= reach + 1).any():
+        density = smoothed(np.ascontiguousarray(image[..., is_between]), 1)
+        flooded = watershed(density, sides[..., is_between], mask=air[..., is_between])
+        sides[..., is_between] = flooded
+    return sides == RIGHT, sides == LEFT
 
 
 def _closed(lung: Array) -> Array:
     """With its vessels, and with the nodules on its pleura, which a rolling ball cannot enter."""
-    box, rim = Window.of(lung), _CLOSING + 1
-    grown = dilated(np.pad(lung[box.slices], rim), _CLOSING)
-    outside, _ = ndimage.label(~grown, _IN_PLANE)
+    box, rim = Window.of(lung).grown(1).clipped(Window.between(0, lung.shape)), _CLOSING + 1
+    # Where the scan ends inside a lung, the lung goes on, or the ball would enter from there.
+    longer = np.pad(lung[box.slices], ((rim, rim), (0, 0), (0, 0)), "edge")
+    outside, _ = ndimage.label(~dilated(np.pad(longer, ((0, 0), (rim, rim), (rim, rim))), _CLOSING))
     is_outside = np.zeros(outside.max() + 1, bool)
     is_outside[outside[:, 0, 0]] = True
     closed = np.zeros(lung.shape, bool)
