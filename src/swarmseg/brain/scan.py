@@ -22,6 +22,8 @@ _FEWEST_SLICES, _FEWEST_VOXELS = 3, 1000
 _USUAL_FIELD_MM = 220
 """The longest side of a scan whose spacing is unknown is taken to be this."""
 _SAMPLE = 200_000
+_AIR = 0.15
+"""Air lies in this lowest part of a scan's range."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +60,16 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
     yield Progress("Reading the scan", 0)
     values = volume.read(volume.frame)
     is_missing, has_value = ~np.isfinite(values), _has_value(values)
-    black = _black(values[has_value])
+    black = _black(values, has_value)
     values -= black
     values[~has_value] = 0
     sides = volume.voxel_sides * (1 if volume.spacing else _USUAL_FIELD_MM / max(volume.shape))
     origin = "given"
     if mask is None:
         mask, origin = yield from find_brain(values, has_value, sides)
+        if lesions is not None:
+            # A dark lesion at the surface looks like the space around the brain.
+            mask |= ndimage.binary_propagation(lesions & mask, mask=lesions)
 
     window = Window.of(mask).grown(2).clipped(volume.frame)
     values, mask, has_value = (each[window.slices].copy() for each in (values, mask, has_value))
@@ -123,7 +128,7 @@ def _checked_mask(name: str, mask: Any, volume: Volume) -> Array:
 def _has_value(values: Array) -> Array:
     """False for NaN, and for the constant that fills the image around a stripped brain or head."""
     has_value = np.isfinite(values)
-    faces = np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)])
+    faces = _faces(values)
     levels, counts = np.unique(faces, return_counts=True)
     if counts.max() > len(faces) / 3:
         fill = levels[counts.argmax()]
@@ -132,9 +137,13 @@ def _has_value(values: Array) -> Array:
     return has_value
 
 
-def _black(values: Array) -> float:
-    """0, unless the scan was shifted below it. Scans that cannot be MRI end here."""
-    sample = values[:: len(values) // _SAMPLE + 1]
+def _faces(values: Array) -> Array:
+    return np.concatenate([values.take([0, -1], axis).ravel() for axis in range(3)])
+
+
+def _black(values: Array, has_value: Array) -> float:
+    """0, unless the scan was stored with an offset. Scans that cannot be MRI end here."""
+    sample = values[has_value][:: np.count_nonzero(has_value) // _SAMPLE + 1]
     if not sample.size or not np.ptp(sample):
         raise InputError("the image has no contrast, so it is not a T1-weighted scan of a brain")
     is_airy = sample < -300
@@ -142,4 +151,7 @@ def _black(values: Array) -> float:
         water = np.mean(abs(sample[~is_airy]) < 120)
         if water > 0.5 and sample.min() < -900:
             raise InputError("this looks like a CT in Hounsfield units; its contrast is not T1")
-    return min(float(np.quantile(sample, 0.002)), 0)
+    darkest, brightest = np.quantile(sample, [0.002, 0.99]).tolist()
+    around = float(np.median(np.nan_to_num(_faces(values))))
+    is_air = 0 < around < darkest + _AIR * (brightest - darkest)
+    return min(darkest, around if is_air else 0)
