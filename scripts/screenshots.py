@@ -20,6 +20,8 @@ import swarmseg
 from napari_swarmseg.__main__ import open_viewer
 from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
+from napari_swarmseg.planes import Plane
+from swarmseg.geometry import resample
 from swarmseg.sections.simulated import simulate_section
 from swarmseg.sections.snapshots import FitProgress
 from swarmseg.study.nodules.listing import ACCEPT
@@ -106,6 +108,26 @@ def measure(viewer: napari.Viewer) -> None:
         viewer.window.remove_dock_widget(dock)
 
 
+def template(viewer: napari.Viewer) -> None:
+    viewer.layers.clear()
+    dock = open_dock(viewer, "Template")
+    with tempfile.TemporaryDirectory() as scratch:
+        dock.tracing.autosave = Path(scratch) / "tracings.geojson"
+        for seed in range(5):
+            made = simulate_section(12 + seed % 2, seed, pixel_size=15)
+            pixels = made.section.levels()[0].compute()
+            layer = viewer.add_image(pixels, name=f"simulated-{seed}", scale=(15, 15), units="um")
+            for line in made.lines:
+                dock.tracing.name.setText(line.layer)
+                for point in resample(line.points, 12):
+                    dock.tracing.click(Plane.on_display(viewer, layer), point)
+        dock.bar.run.click()
+        wait_until(lambda: not dock.runner.running)
+        viewer.reset_view()
+        capture(viewer, "template")
+    viewer.window.remove_dock_widget(dock)
+
+
 def colony(viewer: napari.Viewer) -> None:
     open_alone(viewer, "toroid")
     dock = open_dock(viewer, "Colony")
@@ -140,7 +162,9 @@ def tissues(viewer: napari.Viewer) -> None:
     capture(viewer, "tissues")
 
 
-PICTURES = {each.__name__: each for each in (sections, grade, measure, colony, nodules, tissues)}
+PICTURES = {
+    each.__name__: each for each in (sections, grade, measure, template, colony, nodules, tissues)
+}
 
 
 def main() -> None:

@@ -28,7 +28,8 @@ def find_scans(
         for scan in _scans_in(path, len(given) > 1) if path.is_dir() else [path]:
             if not _is_a_result(scan):
                 unique.setdefault(os.path.realpath(scan), scan)
-    masks = masks_of(list(unique.values()))
+    # A skull-stripped scan that is named alone may serve as its own mask.
+    masks = set() if len(given) == 1 and given[0].is_file() else masks_of(list(unique.values()))
     scans = [scan for real, scan in unique.items() if real not in masks]
     if not scans:
         raise InputError(

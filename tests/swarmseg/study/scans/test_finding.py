@@ -84,6 +84,14 @@ def test_each_scan_gets_its_own_mask_and_no_mask_is_a_scan(given, mask):
     assert found == {name: str(Path(mask).absolute()) for name, mask in masks.items()}
 
 
+def test_a_lone_scan_may_be_its_own_mask():
+    touch("brain.nii")
+    scan = Path("brain.nii")
+    assert list(Order([scan], Path(), pairings=[Pairing("mask", scan)]).scans().values()) == [
+        "brain"
+    ]
+
+
 def test_a_mask_is_never_shared_or_guessed():
     touch("data/a.nii", "data/b.nii", "data/mask.nii")
     with pytest.raises(InputError, match="one mask cannot serve 2 scans"):
