@@ -10,11 +10,15 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 import swarmseg
+from swarmseg.atlas.tracings import Stroke, Tracing
+from swarmseg.atlas.trained import read_trained_atlas
 from swarmseg.geometry import Box, affine, transform
 from swarmseg.study.overlay import display_limits, fit_in_words, stretched
+from swarmseg.study.tracings import with_outline
 
 SIDE, COLUMNS = 240, 8
 PLATES_WITH, PLATES_WITHOUT = (48, 60, 63, 69, 75, 81), (12, 93, 96, 108, 120, 132)
@@ -31,6 +35,25 @@ def enlarged(section: swarmseg.Section, line: np.ndarray, caption: str) -> Image
     ImageDraw.Draw(picture).line(transform(to_picture, line).ravel().tolist(), "red")
     ImageDraw.Draw(picture).text((2, 2), caption, "lime", stroke_width=1, stroke_fill="black")
     return picture
+
+
+def draw_curves(atlas: Path, paths: list[Path], out: Path) -> None:
+    """The manual's picture, which has outlines and lines but none of a section's pixels."""
+    (plate,) = read_trained_atlas(atlas).plates
+    panels = {"M, on Allen's outline": (plate.outline, [each.points for each in plate.curves])}
+    for path in paths:
+        section = swarmseg.read_section(path)
+        lines = [each.points for each in swarmseg.locate(section, atlas=atlas).lines]
+        tracing = with_outline(Tracing("", tuple(Stroke("", each) for each in lines)), section)
+        panels[f"Fitted to {path.stem}"] = tracing.outline, lines
+    figure = Figure((9, 2.4), layout="constrained")
+    for axes, (title, curves) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
+        for own, colour, width in zip(curves, ("grey", "crimson"), (1, 2.5), strict=True):
+            for line in own:
+                axes.plot(*np.transpose(line), color=colour, linewidth=width)
+        axes.set(title=title, aspect="equal", yinverted=True)
+        axes.set_axis_off()
+    figure.savefig(out)
 
 
 def main() -> None:
@@ -67,6 +90,8 @@ def main() -> None:
     for index, picture in enumerate(pictures):
         sheet.paste(picture, (index % COLUMNS * SIDE, index // COLUMNS * SIDE))
     sheet.save(given.folder / f"{given.method}.png")
+    shown = [mouse / "coronal" / name for name in ("allen_nissl_4.jpg", "dapi_b1-A5.jpg")]
+    draw_curves(given.atlas, shown, given.folder / "piriform.webp")
 
 
 if __name__ == "__main__":

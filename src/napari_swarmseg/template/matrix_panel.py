@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from napari_swarmseg.controls import Message, reporting
@@ -35,6 +36,7 @@ class MatrixPanel(QWidget):
             "QTableView { font-size: 8pt } QHeaderView::section { padding: 1px }"
             "QTableView::item { padding: 0 }"
         )
+        self.table.setTextElideMode(Qt.TextElideMode.ElideNone)
         columns, rows = self.table.horizontalHeader(), self.table.verticalHeader()
         assert columns is not None
         assert rows is not None

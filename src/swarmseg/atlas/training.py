@@ -195,7 +195,9 @@ def _size(laid: Sequence[Superposed]) -> float:
         if each.tracing.pixel_size
     }
     if not sizes:
-        raise InputError("no tracing tells its pixel size; give one")
+        raise InputError(
+            "no tracing tells its pixel size; give Pixel size among the training options"
+        )
     usual = float(np.median(list(sizes.values())))
     for tracing, size in sizes.items():
         if not 1 / _MOST_SIZE_RATIO < size / usual < _MOST_SIZE_RATIO:
