@@ -116,9 +116,9 @@ def _outermost(folder: Path, scans: list[Path]) -> list[Path]:
 def _holds_a_series(files: Iterable[Path]) -> bool:
     """A scout, a segmentation, a report or a DICOMDIR is none."""
     from swarmseg.images.formats.dicom_series import _is_scan
-    from swarmseg.images.formats.dicom_slices import slices_of
+    from swarmseg.images.formats.dicom_slices import Slice, slices_of
 
-    by_series = defaultdict(list)
+    by_series: defaultdict[object, list[Slice]] = defaultdict(list)
     for path in filter(is_dicom_file, files):
         try:
             with warnings.catch_warnings(action="ignore"):  # pydicom's may quote a patient's name.
