@@ -10,19 +10,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from swarmseg.atlas.packaged import PLANES, load_atlas
 from swarmseg.atlas.plates import Curve
 from swarmseg.atlas.superposing import superposed
 from swarmseg.atlas.tracings import Stroke, Tracing
 from swarmseg.atlas.trained import TrainedAtlas
-from swarmseg.geometry import Array, affine, scale_of, transform
+from swarmseg.geometry import Array, Box, affine, scale_of, transform
 from swarmseg.images.section import Section
-from swarmseg.jobs import Job, within
-from swarmseg.sections.default.inquiry import open_inquiry
+from swarmseg.jobs import Job, as_one_stage, within
+from swarmseg.sections.default.inquiry import Inquiry, open_inquiry
 from swarmseg.sections.default.judge import packaged_judge
 from swarmseg.sections.default.planes import strongest_claim
+from swarmseg.sections.default.searches import Search, near
 from swarmseg.sections.default.templates import Template, main_templates
+from swarmseg.sections.default.verdict import FOUND
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.tissue import Tissue
 from swarmseg.sections.trained.confidence import Sighting
@@ -32,6 +35,8 @@ from swarmseg.sections.trained.templates import TrainedTemplate, templates_of
 
 _MOST_MISFIT = 0.35
 _MOST_SIZE_RATIO = 1.5
+_REACH_UM, _OFF_UM, _MOST_OFF = 1100.0, 100.0, 1 / 20
+_OUTDONE = 0.7
 _BETWEEN_BRAINS = 0.35
 """A further share of the usual variance, since a study is often of one brain or one stain."""
 
@@ -75,7 +80,7 @@ def search_hippocampus(
         if laid and plane in _planes(atlas):
             inquiry.templates = laid
         inquiries.append(inquiry)
-    claim = yield from within(0.1, 1, strongest_claim(inquiries, atlas.plane or parameters.plane))
+    claim = yield from within(0.1, 0.9, strongest_claim(inquiries, atlas.plane or parameters.plane))
     plane = claim.first.atlas.plane
     chosen = [
         Sighting(best, template.own, None, scene)
@@ -84,7 +89,29 @@ def search_hippocampus(
     ]
     if not chosen or parameters.plane not in ("auto", plane):
         return Finding([], [], 0.0, plane)
-    return Finding(chosen, chosen, claim.confidence, plane)
+    confidence = claim.confidence
+    for each in claim.hemispheres:
+        if confidence >= FOUND and (yield from within(0.9, 1, _is_outdone(each))):
+            confidence = _OUTDONE
+    return Finding(chosen, chosen, confidence, plane)
+
+
+def _is_outdone(inquiry: Inquiry) -> Job[bool]:
+    """Whether one of Allen's plates fits better there, along another course.
+
+    The judge takes for granted that every level has competed. A template of the wrong level
+    convinces it too, although it leaves the layer where that runs on further.
+    """
+    ours, clues = inquiry.verdict.best, inquiry.verdict.clues
+    pixel_size = 1 / scale_of(ours.pose)
+    box = Box.around(ours.points).grown(_REACH_UM / pixel_size).clipped(clues.box)
+    search = Search(box, (pixel_size,), near(ours.pose))
+    rival = inquiry.follow_up(clues, search, main_templates(inquiry.atlas))
+    yield from as_one_stage("Comparing with Allen's plates", rival.search_further())
+    if rival.verdict.log_odds <= inquiry.verdict.log_odds:
+        return False
+    apart = KDTree(rival.verdict.best.points).query(ours.points)[0] * pixel_size
+    return bool(np.mean(apart > _OFF_UM) > _MOST_OFF)
 
 
 def _planes(atlas: TrainedAtlas) -> tuple[str, ...]:
