@@ -62,7 +62,7 @@ def sections(viewer: napari.Viewer) -> None:
     localize.zoom.click()
 
     def pause_midway(snapshot: object) -> None:
-        if isinstance(snapshot, FitProgress) and snapshot.stage == "Bending templates":
+        if isinstance(snapshot, FitProgress) and snapshot.fraction > 0.28:
             localize.runner.pause()
 
     localize.runner.progressed.connect(pause_midway)
