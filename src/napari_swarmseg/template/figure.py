@@ -51,8 +51,9 @@ class TemplateFigure(QWidget):
                 for point in model:
                     painter.drawEllipse(QPointF(*point), 1.5, 1.5)
                 painter.setPen(ink)
-                ends = {"1": model[0], "M": model[-1], "L": lower[-1], "U": upper[-1]}
-                for letter, point in ends.items():
+                third = len(model) // 3
+                marks = {"1": model[0], "M": model[-1], "L": lower[third], "U": upper[2 * third]}
+                for letter, point in marks.items():
                     painter.drawText(QPointF(*point + np.array([4, 4])), letter)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from swarmseg.geometry import Array, affine, resample_every, scale_of, transform
@@ -18,6 +19,10 @@ from swarmseg.sections.trained.depths import SceneAtDepth
 from swarmseg.sections.trained.places import Place
 from swarmseg.sections.trained.templates import TrainedTemplate
 
+STRAYING = 0.7
+"""The most confidence in lines that stray from a better fit."""
+
+_OFF_UM, _MOST_OFF = 100.0, 1 / 20
 _CLEAR_RIDGE = 0.9
 # Each pair is the value at which the odds are even, and the change that multiplies them by e.
 _SUPPORT = 0.64, 0.05
@@ -103,6 +108,11 @@ class Sighting:
             return False
         apart = np.abs((self.points @ [1, 1j])[:, None] - other.points @ [1, 1j]).min(axis=1)
         return bool(np.mean(apart < _SAME_UM * scale_of(self.to_section)) > _MOST_SHARED)
+
+
+def strays(points: Array, better: Array, pixel_size: float) -> bool:
+    """Whether even points along some lines leave the course of a better fit."""
+    return bool(np.mean(KDTree(better).query(points)[0] * pixel_size > _OFF_UM) > _MOST_OFF)
 
 
 def _intricacy(points: Array) -> float:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from swarmseg.atlas.packaged import PLANES, load_atlas
 from swarmseg.atlas.plates import Curve
@@ -28,15 +27,14 @@ from swarmseg.sections.default.templates import Template, main_templates
 from swarmseg.sections.default.verdict import FOUND
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.tissue import Tissue
-from swarmseg.sections.trained.confidence import Sighting
+from swarmseg.sections.trained.confidence import STRAYING, Sighting, strays
 from swarmseg.sections.trained.depths import SceneAtDepth
 from swarmseg.sections.trained.search import Finding, fitted_templates
 from swarmseg.sections.trained.templates import TrainedTemplate, templates_of
 
 _MOST_MISFIT = 0.35
 _MOST_SIZE_RATIO = 1.5
-_REACH_UM, _OFF_UM, _MOST_OFF = 1100.0, 100.0, 1 / 20
-_OUTDONE = 0.7
+_REACH_UM = 1100.0
 _BETWEEN_BRAINS = 0.35
 """A further share of the usual variance, since a study is often of one brain or one stain."""
 
@@ -92,7 +90,7 @@ def search_hippocampus(
     confidence = claim.confidence
     for each in claim.hemispheres:
         if confidence >= FOUND and (yield from within(0.9, 1, _is_outdone(each))):
-            confidence = _OUTDONE
+            confidence = STRAYING
     return Finding(chosen, chosen, confidence, plane)
 
 
@@ -110,8 +108,7 @@ def _is_outdone(inquiry: Inquiry) -> Job[bool]:
     yield from as_one_stage("Comparing with Allen's plates", rival.search_further())
     if rival.verdict.log_odds <= inquiry.verdict.log_odds:
         return False
-    apart = KDTree(rival.verdict.best.points).query(ours.points)[0] * pixel_size
-    return bool(np.mean(apart > _OFF_UM) > _MOST_OFF)
+    return strays(ours.points, rival.verdict.best.points, pixel_size)
 
 
 def _planes(atlas: TrainedAtlas) -> tuple[str, ...]:

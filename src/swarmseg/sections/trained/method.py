@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmseg.atlas.trained import TrainedAtlas
-from swarmseg.geometry import Box, scale_of, transform
+from swarmseg.geometry import Box, resample, scale_of, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, as_one_stage, within
 from swarmseg.sections.default.verdict import FOUND, UNCERTAIN
@@ -15,7 +15,7 @@ from swarmseg.sections.results import CentreLine, Fit, PlateMatch, Ranking, Stat
 from swarmseg.sections.roi import read_tissue
 from swarmseg.sections.sides import with_side
 from swarmseg.sections.tissue import Tissue
-from swarmseg.sections.trained.confidence import Sighting
+from swarmseg.sections.trained.confidence import STRAYING, Sighting, strays
 from swarmseg.sections.trained.hippocampus import is_hippocampus, search_hippocampus
 from swarmseg.sections.trained.search import search
 from swarmseg.sections.trained.templates import zoom_of
@@ -51,6 +51,11 @@ def fit(
             flying = _fit_published(section, tissue, each, parameters, rng)
             own, energy = yield from within(start, stop, flying)
             confidence = min(confidence, max(energy / _FULL_ENERGY, UNCERTAIN))
+            # The confidence was earned by the search's lines, which may have been cut shorter.
+            course = np.concatenate([resample(line.points, 50) for line in own])
+            searched = np.concatenate([each.candidate.points, each.points])
+            if strays(course, searched, 1 / scale_of(each.to_section)):
+                confidence = min(confidence, STRAYING)
         if finding.plane == "coronal":
             own = with_side(
                 own, each.points.mean(axis=0) - (middle if chosen[1:] else tissue.box.centre)
