@@ -77,7 +77,7 @@ def main() -> None:
         axes[3].plot(histogram.centres, histogram.peaks["wm"].curve(histogram.centres), "tab:red")
         axes[0].legend(fontsize="small", loc="lower right")
         for panel, (name, across, up) in zip(axes, PANELS, strict=True):
-            panel.set(title=f"Figure {name}", xlabel=across, ylabel=up)
+            panel.set(title=f"Fig. {name}", xlabel=across, ylabel=up)
     if arguments.picture:
         figure.savefig(arguments.picture, dpi=90)
 

@@ -2,7 +2,8 @@
 
 usage: python scripts/fit_hyperbolas.py
 
-That head owes nothing to BrainWeb, on which benchmarks/published_tissues.py scores them.
+It has noise, as users' scans do, and no bias. It owes nothing to BrainWeb, on which
+benchmarks/published_tissues.py scores the hyperbolas.
 """
 
 import json

@@ -28,6 +28,8 @@ from swarmseg.jobs import Job, within
 
 HYPERBOLAS = Path(__file__).with_name("hyperbolas.json")
 """The coefficients for each rule, which scripts/fit_hyperbolas.py writes."""
+_VISITS = {"gaussian": 10, "linear": 40}
+"""To fill the best voxel. With fewer, the linear rule's stragglers saturate grey matter too."""
 
 
 def estimate(
@@ -38,7 +40,9 @@ def estimate(
     rng: np.random.Generator,
 ) -> Job[Estimate]:
     """The paper stops at white matter. The rest of a voxel is split by its intensity."""
-    values, levels = brain.values * brain.usable, survey.plain_levels
+    # The brain is the image of equation 4, so its darkest voxel is the minimum.
+    values = np.where(brain.usable, brain.values, brain.values[brain.usable].min())
+    levels = survey.plain_levels
     likeness = gaussian(values, levels.wm, (levels.wm - levels.gm) / 4) * brain.usable
     anthills = given.get("wm") or place_anthills(brain, likeness)[:1]
     offset = brain.window.start
@@ -48,7 +52,8 @@ def estimate(
     def deposit(window: Window) -> Array:
         return own.deposit(Window.between(*np.subtract([window.start, window.stop], offset)))
 
-    growing = colonize(brain, "wm", replace(own, deposit=deposit), anthills, rng)
+    terrain = replace(own, deposit=deposit, visits=_VISITS[parameters.rule])
+    growing = colonize(brain, "wm", terrain, anthills, rng)
     pheromone = yield from within(0, 0.95, growing)
 
     healthy = brain.mask & ~brain.lesions

@@ -35,7 +35,7 @@ class Brain:
     sides: Array
     """Of a voxel in mm, or a guess."""
     values: Array
-    """Float32 and finite, above `black`."""
+    """Float32 and finite, above `black`, and 0 outside the mask."""
     black: float
     """The intensity of no signal, which a bias field leaves alone."""
     mask: Array
@@ -83,7 +83,7 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
     if (gaps := mask & is_missing[window.slices]).any():
         nearest = ndimage.distance_transform_edt(~has_value, sides, False, return_indices=True)
         values[gaps] = values[tuple(nearest[:, gaps])]
-    return Brain(volume, window, sides, values, black, mask, origin, lesions, usable)
+    return Brain(volume, window, sides, values * mask, black, mask, origin, lesions, usable)
 
 
 def checked_anthills(
