@@ -51,7 +51,7 @@ def find_brain(values: Array, has_value: Array, sides: Array) -> Job[tuple[Array
     cells = resized(values, shape)
     head = _head(cells, steps)
     yield Progress(_STAGE, 0.2)
-    middle = _middle(head, steps)
+    middle = _middle(cells, head, steps)
     cranium = head & _ball(shape, steps, middle, _CRANIUM)
     if not cranium.any():
         raise InputError(NO_BRAIN)
@@ -81,10 +81,17 @@ def _head(cells: Array, steps: Array) -> Array:
     return largest_piece(closed(cells > typical / 4, steps, _SULCI))
 
 
-def _middle(head: Array, steps: Array) -> Array:
-    """Of the largest ball that fits into the head, which no neck can hold."""
-    depth = ndimage.distance_transform_edt(np.pad(head[::2, ::2, ::2], 1), 2 * steps)
-    return 2 * (np.argwhere(depth >= 0.9 * depth.max()).mean(axis=0) - 1)
+def _middle(cells: Array, head: Array, steps: Array) -> Array:
+    """Where the head is both thick and even. A neck is thinner, and a jaw or a shoulder rougher."""
+    sparse, roughness = np.s_[::2, ::2, ::2], _relative_roughness(cells)
+    depth = ndimage.distance_transform_edt(np.pad(head[sparse], 1), 2 * steps)[1:-1, 1:-1, 1:-1]
+    even = (purity(roughness, roughness[head]) * head)[sparse]
+    likeness = depth * ndimage.gaussian_filter(even, _CRANIUM / 6 / steps)
+    return 2 * np.argwhere(likeness >= 0.8 * likeness.max()).mean(axis=0)
+
+
+def _relative_roughness(cells: Array) -> Array:
+    return roughness_of(cells) / np.square(cells).clip(min=1e-6 * cells.max() ** 2)
 
 
 def _ball(shape: Array, steps: Array, middle: Array, radius: float) -> Array:
@@ -94,7 +101,7 @@ def _ball(shape: Array, steps: Array, middle: Array, radius: float) -> Array:
 
 def _flattened(cells: Array, region: Array, steps: Array) -> Array:
     """With most of the bias removed, so that the core can reach a dim cerebellum."""
-    roughness = roughness_of(cells) / np.square(cells).clip(min=1e-6 * cells.max() ** 2)
+    roughness = _relative_roughness(cells)
     field = field_from_pairs(cells, purity(roughness, roughness[region]) * region, steps)
     return cells / field.clip(*np.quantile(field[region], [0.002, 0.998]).tolist())
 

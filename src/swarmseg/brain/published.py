@@ -21,6 +21,7 @@ from swarmseg.colony.presets import published
 from swarmseg.colony.rules import gaussian
 from swarmseg.colony.site import Site
 from swarmseg.colony.terrain import CEILING
+from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Voxel, Window, as_voxel
@@ -47,6 +48,14 @@ def estimate(
     anthills = given.get("wm") or place_anthills(brain, likeness)[:1]
     offset = brain.window.start
     site = Site(Volume(values), as_voxel(np.subtract(anthills[0], offset)))
+    (mean, deviation), edge = peak_at(site), (levels.gm + levels.wm) / 2
+    if np.median(site.read(site.around(1))) < edge:
+        raise InputError("the ants found no pure white matter: move its anthills deeper into it")
+    if parameters.rule == "gaussian" and mean < edge:
+        raise InputError(
+            "the histogram has no peak for white matter, as happens under strong bias or noise: "
+            "use the default method"
+        )
     own = published.survey(site, GrowParameters(rule=parameters.rule))
 
     def deposit(window: Window) -> Array:
@@ -61,7 +70,6 @@ def estimate(
     fractions = linear_fractions(brain.values[healthy].clip(max=levels.gm), levels.array)
     fractions *= 1 - white
     fractions[2] = white
-    mean, deviation = peak_at(site)
     peaks = {"wm": (mean + brain.black, deviation)}
     histogram = Histogram.of(values[brain.usable] + brain.black, peaks)
     return Estimate(spread_out(fractions, healthy), {"wm": pheromone}, {"wm": anthills}, histogram)

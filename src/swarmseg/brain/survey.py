@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmseg.brain.contrast import check_contrast, check_levels
-from swarmseg.brain.grids import coarse_grid, resized
+from swarmseg.brain.grids import coarse_grid, distance_from, resized
 from swarmseg.brain.levels import Levels
 from swarmseg.brain.pairs import field_from_pairs
 from swarmseg.brain.scan import Brain
@@ -18,6 +18,7 @@ from swarmseg.jobs import Job, Progress
 _STAGE = "Surveying the brain"
 _SIDE_MM = 2.0
 _ROUNDS = 3
+_RIM_MM = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +40,20 @@ def survey_of(brain: Brain) -> Job[Survey]:
     inside = share >= share.max() / 2
     roughness = roughness_of(cells)
     pure = purity(roughness, roughness[inside]) * inside
+    depth = distance_from(~inside, steps, _RIM_MM)[inside]
+    is_deep = depth >= np.median(depth)
 
     def levels_under(field: Array) -> Levels:
-        return check_levels(Levels.of(cells[inside] / field[inside], pure[inside]))
+        return check_levels(Levels.of(cells[inside] / field[inside], pure[inside], is_deep))
 
     plain_levels = levels_under(np.ones_like(cells))
     yield Progress(_STAGE, 0.3)
     field = field_from_pairs(cells, pure, steps)
+    field /= field[inside].mean()
+    levels = levels_under(field)
+    yield Progress(_STAGE, 0.5)
+    # Where the contrast is low, some pairs were of two tissues. Now they can be told apart.
+    field *= field_from_pairs(cells / field, pure, steps, np.log(levels.wm / levels.gm))
     field /= field[inside].mean()
     levels = levels_under(field)
     for done in range(_ROUNDS):
