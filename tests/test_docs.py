@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.parameter_reference import PAGE, reference
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,3 +26,7 @@ def test_a_pages_python_runs_and_prints(page, tmp_path, monkeypatch, capsys):
 def test_a_pages_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_parameter_reference_is_current():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "python -m scripts.parameter_reference"

@@ -11,6 +11,8 @@ from pydantic.fields import FieldInfo
 
 from swarmseg.errors import InputError
 
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
 
 class Parameters(BaseModel):
     """A frozen set of parameters. A field that is itself a `Parameters` is an expert group."""
@@ -43,3 +45,13 @@ def unit_of(field: FieldInfo) -> str:
     """The unit that a field was declared with, or an empty string."""
     extra = field.json_schema_extra
     return str(extra["unit"]) if isinstance(extra, dict) else ""
+
+
+def bounds_of(field: FieldInfo) -> str:
+    """For example `at least 5, at most 500`, or an empty string."""
+    return ", ".join(
+        f"{words} {getattr(bound, key):g}"
+        for bound in field.metadata
+        for key, words in _BOUNDS.items()
+        if hasattr(bound, key)
+    )
