@@ -85,9 +85,9 @@ def _middle(cells: Array, head: Array, steps: Array) -> Array:
     """Where the head is both thick and even. A neck is thinner, and a jaw or a shoulder rougher."""
     sparse, roughness = np.s_[::2, ::2, ::2], _relative_roughness(cells)
     depth = ndimage.distance_transform_edt(np.pad(head[sparse], 1), 2 * steps)[1:-1, 1:-1, 1:-1]
-    even = (purity(roughness, roughness[head]) * head)[sparse]
-    likeness = depth * ndimage.gaussian_filter(even, _CRANIUM / 6 / steps)
-    return 2 * np.argwhere(likeness >= 0.8 * likeness.max()).mean(axis=0)
+    is_even = (head & (roughness <= np.median(roughness[head])))[sparse]
+    likeness = depth**2 * ndimage.gaussian_filter(is_even, _CRANIUM / 6 / steps, output=float)
+    return 2 * np.argwhere(likeness >= 0.7 * likeness.max()).mean(axis=0)
 
 
 def _relative_roughness(cells: Array) -> Array:

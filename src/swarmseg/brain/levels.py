@@ -8,7 +8,7 @@ from swarmseg.geometry import Array
 
 _DARKEST_SHARE, _FIRST_SHARES = 0.005, (0.4, 0.9)
 """The search starts from these quantiles."""
-_ROUNDS = 8
+_ROUNDS = 12
 _USUAL_CSF = 0.45
 """Over grey matter, in T1. It stands in where a tight mask has left no pure CSF."""
 _WIDEST_GAP = 2.5
@@ -41,9 +41,11 @@ class Levels(NamedTuple):
 
         darkest = float(np.quantile(values[is_deep[order]], _DARKEST_SHARE))
         gm, wm = values[np.multiply(_FIRST_SHARES, len(values)).astype(int)].tolist()
-        for _ in range(_ROUNDS):
+        for done in range(_ROUNDS):
             csf = median(deep, -np.inf, darkest + (gm - darkest) / 3)
-            has_peak = density(csf, (gm - csf) / 6) > density((csf + gm) / 2, (gm - csf) / 6)
+            # Without ventricles the darkest peak is grey matter's own, so that settles first.
+            is_apart, reach = done >= _ROUNDS / 2 and gm - csf > (wm - gm) / 2, (gm - csf) / 6
+            has_peak = is_apart and density(csf, reach) > density((csf + gm) / 2, reach)
             if not has_peak:
                 csf = min(csf, max(_USUAL_CSF * gm, gm - _WIDEST_GAP * (wm - gm)))
             edge = (gm + wm) / 2

@@ -18,7 +18,7 @@ from swarmseg.jobs import Job, Progress
 _STAGE = "Surveying the brain"
 _SIDE_MM = 2.0
 _ROUNDS = 3
-_RIM_MM = 8
+_DEEP_MM = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def survey_of(brain: Brain) -> Job[Survey]:
     inside = share >= share.max() / 2
     roughness = roughness_of(cells)
     pure = purity(roughness, roughness[inside]) * inside
-    depth = distance_from(~inside, steps, _RIM_MM)[inside]
+    depth = distance_from(~inside, steps, _DEEP_MM)[inside]
     is_deep = depth >= np.median(depth)
 
     def levels_under(field: Array) -> Levels:

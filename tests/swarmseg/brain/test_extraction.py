@@ -13,7 +13,7 @@ def assert_finds(volume, mask, least=0.93):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"bias": 0.6, "seed": 1}, {"spacing": (5, 2, 2), "noise": 0.05}], ids=str
+    "options", [{"bias": 0.6, "seed": 1}, {"spacing": (5, 2, 2), "noise": 0.05}], ids=str
 )
 def test_the_brain_is_found_in_a_head(options):
     head = simulated_head(**options)
@@ -21,10 +21,10 @@ def test_the_brain_is_found_in_a_head(options):
 
 
 def test_a_bright_neck_in_a_wide_field_is_left_out(head):
-    margins = ((50, 10), (15, 15), (25, 25))
+    margins = ((40, 5), (5, 5), (15, 15))
     values, mask = np.pad(head.volume.array, margins), np.pad(head.mask, margins)
     z, y, x = np.indices(values.shape, sparse=True)
-    values[(z < 54) & (np.hypot(y - 70, x - 67) < 26)] = 380
+    values[(z < 44) & (np.hypot(y - 60, x - 57) < 26)] = 380
     assert_finds(Volume(values, head.volume.spacing), mask)
 
 

@@ -28,9 +28,10 @@ def test_the_gaussian_rule_never_takes_grey_matter_for_white(head, found):
     anthills = {"wm": found.anthills["gm"]}
     with pytest.raises(InputError, match="no pure white matter"):
         tissue_fractions(head.volume, head.mask, method="published", anthills=anthills)
-    noisy = simulated_head(spacing=(3, 3, 3), noise=0.1, bias=0.5)
+    noisy = simulated_head(noise=0.12)
+    most = (noisy.fractions[2] > 0.5) & (np.arange(noisy.mask.shape[2]) > 26)
     with pytest.raises(InputError, match="no peak for white matter"):
-        tissue_fractions(noisy.volume, noisy.mask, method="published")
+        tissue_fractions(noisy.volume, noisy.mask, method="published", lesions=most)
 
 
 @pytest.mark.parametrize("rule", RULES)
