@@ -28,10 +28,7 @@ def allen(
     ] = None,
     **options: Any,
 ) -> None:
-    """Download the sections of genes from the Allen Mouse Brain Atlas.
-
-    Each image keeps its pixel size for locate. Run again, it fetches only what is missing.
-    """
+    """Each image keeps its pixel size for locate. Run again, it fetches only what is missing."""
     parameters = parameters_from(AllenParameters, options)
     if not (genes or table):
         raise typer.BadParameter("name a gene, or give --genes FILE")

@@ -26,7 +26,6 @@ def cluster(
     ] = None,
     **options: Any,
 ) -> None:
-    """Group a study's genes by their patterns. What is new or stale is measured first."""
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say, silence_decoders
     from swarmseg.study.clusters.running import cluster_job
 

@@ -9,7 +9,6 @@ import typer
 def export(
     results: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
 ) -> None:
-    """Write a study's grades as grades.csv, and each image's lines as ROIs for ImageJ."""
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say
     from swarmseg.study.exports import export_job
     from swarmseg.study.folder import Study

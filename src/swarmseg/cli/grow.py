@@ -81,10 +81,7 @@ def grow(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
     **options: Any,
 ) -> None:
-    """Segment the object around a point, with a colony of ants.
-
-    Writes a mask on the image's grid, and prints the object's volume.
-    """
+    """Writes a mask on the image's grid, and prints the object's volume."""
     parameters = parameters_from(GrowParameters, options)
     if not (anthill or anthill_mm or anthills):
         raise typer.BadParameter("say where the object is: --anthill, --anthill-mm or --anthills")

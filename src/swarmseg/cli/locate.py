@@ -38,9 +38,7 @@ def locate(
     ] = False,
     **options: Any,
 ) -> None:
-    """Locate the hippocampus in sections of mouse brain.
-
-    Writes a GeoJSON file and an overlay picture for each image, and summary.csv.
+    """Writes a GeoJSON file and an overlay picture for each image, and summary.csv.
 
     Run again, it skips what is done.
     """

@@ -35,9 +35,7 @@ def measure(
     ] = None,
     **options: Any,
 ) -> None:
-    """Outline and measure the subfields of every fit in a results folder.
-
-    Adds the outlines to each GeoJSON, and writes measurements.csv, profiles.csv and animals.csv.
+    """Adds the outlines to each GeoJSON, and writes measurements.csv, profiles.csv and animals.csv.
 
     The study remembers the options. Run again, it redoes only what is stale.
     """

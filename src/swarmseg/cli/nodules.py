@@ -45,9 +45,7 @@ def nodules(
     ] = False,
     **options: Any,
 ) -> None:
-    """Find lung nodules in chest CTs. For research, not for diagnosis.
-
-    Writes nodules.csv, lungs.nii.gz, vessels.nii.gz and nodules.nii.gz for each scan.
+    """Writes nodules.csv, lungs.nii.gz, vessels.nii.gz and nodules.nii.gz for each scan.
 
     Run again, it skips what is done.
     """
@@ -72,10 +70,7 @@ def froc(
     excluded: Excluded = None,
     cases: Cases = None,
 ) -> None:
-    """Score found nodules against known ones, by the rules of LUNA16.
-
-    Writes froc.csv and froc.png into DIR.
-    """
+    """Writes froc.csv and froc.png into DIR."""
     from swarmseg.cli.terminal import ending_on_errors, say
     from swarmseg.lung.froc import RATES
     from swarmseg.study.nodules.annotations import Annotations
@@ -107,7 +102,6 @@ def train_nodules(
     scheduler: Scheduler = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
-    """Train on your own annotated scans, for nodules --weights."""
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say, silence_decoders
     from swarmseg.study.nodules.annotations import Annotations
     from swarmseg.study.nodules.training import train_job

@@ -13,7 +13,6 @@ def relink(
         typer.Argument(metavar="FOLDER", help="Where to search, subfolders included."),
     ],
 ) -> None:
-    """Find a study's images again after they were moved or renamed."""
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say
     from swarmseg.study.folder import Study
     from swarmseg.study.relinking import relink_job

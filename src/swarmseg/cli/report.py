@@ -17,7 +17,6 @@ def report(
         ),
     ] = None,
 ) -> None:
-    """Write a page with a study's grades and overlays, and grades.csv."""
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say
     from swarmseg.study.folder import Study
     from swarmseg.study.report import report_job

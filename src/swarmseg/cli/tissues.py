@@ -44,9 +44,7 @@ def tissues(
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Estimate the shares of CSF, grey and white matter in T1-weighted brain scans.
-
-    Writes csf.nii.gz, gm.nii.gz, wm.nii.gz and volumes.csv for each scan.
+    """Writes csf.nii.gz, gm.nii.gz, wm.nii.gz and volumes.csv for each scan.
 
     Run again, it skips what is done.
     """

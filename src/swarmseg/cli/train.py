@@ -27,7 +27,6 @@ def train(
     ] = None,
     **options: Any,
 ) -> None:
-    """Train your own templates, for locate --atlas."""
     parameters = parameters_from(TrainParameters, options)
 
     from swarmseg.cli.terminal import ending_on_errors, progress_bar, say

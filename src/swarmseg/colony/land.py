@@ -81,7 +81,10 @@ def _voxels(places: Array, start: Voxel, shape: Voxel) -> Array:
     for index, place in enumerate(places):
         row, x = divmod(np.uint64(place), np.uint64(shape[2]))
         z, y = divmod(row, np.uint64(shape[1]))
-        voxels[index] = start[0] + np.int64(z), start[1] + np.int64(y), start[2] + np.int64(x)
+        # One by one: assigning a row takes numba two seconds to compile.
+        voxels[index, 0] = start[0] + np.int64(z)
+        voxels[index, 1] = start[1] + np.int64(y)
+        voxels[index, 2] = start[2] + np.int64(x)
     return voxels
 
 

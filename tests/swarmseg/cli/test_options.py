@@ -6,7 +6,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from swarmseg.cli import app
+from swarmseg.cli import SUMMARIES, app
 from swarmseg.cli.options import parameters_from, with_options_of
 from swarmseg.sections.parameters import LocateParameters
 
@@ -63,10 +63,28 @@ def test_the_version_is_shown():
     assert result.stdout == f"swarmseg {version('napari-swarmseg')}\n"
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "swarmseg", "locate", "--help"]
+def help_and_imports(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "swarmseg", *arguments, "--help"]
     run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "expert" in run.stdout
     assert "typer" in imported
+    return run.stdout, imported
+
+
+def test_help_imports_nothing_heavy():
+    shown, imported = help_and_imports("locate")
+    assert "expert" in shown
     assert not imported & {"numpy", "numba", "scipy", "PIL", "napari"}
+
+
+def test_the_list_of_commands_loads_none_of_them():
+    shown, imported = help_and_imports()
+    assert all(name in shown for name in SUMMARIES)
+    assert "pydantic" not in imported
+
+
+@pytest.mark.parametrize("name", SUMMARIES)
+def test_each_listed_command_has_its_help(name):
+    shown = " ".join(CliRunner().invoke(app, [name, "-h"]).stdout.split())
+    assert f"{name} [OPTIONS]" in shown
+    assert SUMMARIES[name] in shown
