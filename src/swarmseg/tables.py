@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from swarmseg.atomic import write_atomically
@@ -66,11 +67,14 @@ def read_table(path: str | os.PathLike[str], *headers: Sequence[str]) -> list[Ro
     readings = []
     for delimiter in _DELIMITERS:
         records = _records(text, delimiter, path)
-        for start, record in enumerate(records):
-            names = list(map(column_key, record))
-            if any(header <= set(names) for header in wanted):
-                readings.append((names, records, start + 1))
-                break
+        filled = [
+            (at, list(map(column_key, cells))) for at, cells in enumerate(records, 1) if any(cells)
+        ]
+        runs = groupby(filled, lambda row: any(header <= set(row[1]) for header in wanted))
+        # A title such as "Genes" may look like the header that follows it.
+        if candidates := next((list(run) for is_header, run in runs if is_header), None):
+            position, names = candidates[-1]
+            readings.append((names, records, position))
     if not readings:
         expected = " or ".join(f"({', '.join(header)})" for header in headers)
         raise InputError(f"{path.name}: no row names the columns {expected}")
@@ -81,6 +85,24 @@ def read_table(path: str | os.PathLike[str], *headers: Sequence[str]) -> list[Ro
         _row(path, position, names, record, records[first - 1])
         for position, record in enumerate(records[first:], first + 1)
         if any(record)
+    ]
+
+
+def read_list(path: str | os.PathLike[str], titles: Sequence[str]) -> list[str]:
+    """The entries under the first of `titles` that a table has, or of a bare row or column."""
+    path = Path(path).expanduser()
+    text = read_text(path)
+    rows = [
+        cells
+        for record in _records(re.sub("[\t;]", ",", text), ",", path)
+        if (cells := list(filter(None, record)))
+    ]
+    entries = [cell for cells in rows for cell in cells]
+    if len(rows) in (1, len(entries)) and set(map(column_key, entries)).isdisjoint(titles):
+        return entries
+    table = read_table(path, *([title] for title in titles))
+    return [
+        cell for row in table if (cell := row.text(next(filter(row.cells.__contains__, titles))))
     ]
 
 

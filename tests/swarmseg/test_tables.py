@@ -31,6 +31,11 @@ def test_a_table_reads_the_same_however_it_was_saved(path, text, encoding):
     assert (row.text("name"), row.number("size_mm")) == ("Zoé", -1.5)
 
 
+def test_a_title_that_looks_like_the_header_is_passed_over(path):
+    path.write_text("Name\n\nname;size_mm\nZoé;2\n", "utf-8")
+    assert [row.text("name") for row in read_table(path, ["name"])] == ["Zoé"]
+
+
 def test_a_lone_column_may_hold_commas(path):
     path.write_text("size_mm\n1,5\n")
     assert read_table(path, ["size_mm"])[0].number("size_mm") == 1.5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swarmseg.errors import InputError
 from swarmseg.images.stamp import Stamp
-from swarmseg.tables import as_text, column_key, read_table, read_text, write_cells
+from swarmseg.tables import as_text, column_key, read_list, read_table, write_cells
 
 SHEET_NAME = "sections.csv"
 COLUMNS = ("file", "gene", "experiment", "section_number", "pixel_size_um", "plane")
@@ -16,17 +16,9 @@ _GENE_TITLES = ("gene_symbol", "symbol", "acronym", "gene", "genes", "gene_name"
 
 def read_genes(path: str | os.PathLike[str]) -> list[str]:
     """The genes in a table's column `gene`, `symbol` or `acronym`, or in a plain list."""
-    path = Path(path).expanduser()
-    text = read_text(path)
-    lines = [line.strip('" ') for line in text.splitlines()]
-    if not set(text) & set(",;\t") and set(map(column_key, lines)).isdisjoint(_GENE_TITLES):
-        genes = lines
-    else:
-        rows = read_table(path, *([title] for title in _GENE_TITLES))
-        genes = [row.text(next(filter(row.cells.__contains__, _GENE_TITLES))) for row in rows]
-    if not any(genes):
-        raise InputError(f"{path.name}: it lists no genes")
-    return list(filter(None, genes))
+    if not (genes := read_list(path, _GENE_TITLES)):
+        raise InputError(f"{Path(path).name}: it lists no genes")
+    return genes
 
 
 def update_sheet(folder: Path, stamps: Mapping[str, Stamp]) -> None:

@@ -139,7 +139,15 @@ def test_nothing_of_the_users_is_overwritten(download, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["Prox1\r\n\r\n Wfs1 \r\n", "\ufeffGene\nProx1\nWfs1", "id;Gene symbol\n1;Prox1\n2;\n3;Wfs1\n"],
+    [
+        "Prox1\r\n\r\n Wfs1 \r\n",
+        "\ufeffGene\nProx1\nWfs1",
+        "id;Gene symbol\n1;Prox1\n2;\n3;Wfs1\n",
+        "Prox1;\n;\nWfs1;\n",
+        "Prox1, Wfs1\n",
+        "Genes;\n\nSYMBOL;fold\nProx1;1,5\nWfs1;2\n",
+        "Markers, by field\nGene\nProx1\nWfs1",
+    ],
 )
 def test_genes_are_read_from_lists_and_tables(text, tmp_path):
     (tmp_path / "genes.csv").write_bytes(text.encode())
