@@ -16,6 +16,7 @@ _DEEPEST_FOLDER = 4
 _MOST_LISTED = 12
 _MOST_SCOUT_SLICES = 3
 _SAME_COSINE = 1e-3
+_PLANES = "sagittal", "coronal", "axial"
 _NO_SCANS = ("SEG", "RTDOSE")
 
 
@@ -24,7 +25,7 @@ def series_in(folder: Path) -> list[Slice]:
     stacks = _stacks(_files(folder, _DEEPEST_FOLDER))
     if not stacks:
         raise InputError("the folder holds no DICOM images")
-    stacks = [stack for stack in stacks if _is_scan(stack)] or stacks
+    stacks = [stack for stack in stacks if is_scan(stack)] or stacks
     if len(stacks) > 1:
         stacks.sort(key=len, reverse=True)
         listed = "; ".join(_in_words(stack, folder) for stack in stacks[:_MOST_LISTED])
@@ -93,7 +94,7 @@ def _are_parallel(one: Slice, other: Slice) -> bool:
     return bool(np.abs(first - second).max() < _SAME_COSINE)
 
 
-def _is_scan(stack: list[Slice]) -> bool:
+def is_scan(stack: list[Slice]) -> bool:
     dataset = stack[0].dataset
     kinds = dataset.get("ImageType") or ()
     return (
@@ -104,6 +105,16 @@ def _is_scan(stack: list[Slice]) -> bool:
 
 
 def _in_words(stack: list[Slice], folder: Path) -> str:
-    keys = "Modality", "SeriesNumber", "SeriesDescription"
-    words = " ".join(str(value) for key in keys if (value := stack[0].dataset.get(key)))
-    return f"{stack[0].path.relative_to(folder)} ({words}, {len(stack)} slices)"
+    """Only what the scanner sets. A description is typed in, and may hold the patient's name."""
+    first, dataset = stack[0], stack[0].dataset
+    words = [" ".join(str(dataset.get(key) or "") for key in ("Modality", "SeriesNumber")).strip()]
+    if (orientation := first.orientation) is not None:
+        words.append(_PLANES[np.abs(np.cross(orientation[:3], orientation[3:])).argmax()])
+    if kernel := dataset.get("ConvolutionKernel"):
+        words.append(f"kernel {kernel if isinstance(kernel, str) else kernel[0]}")
+    if echo := dataset.get("EchoTime"):
+        words.append(f"TE {float(echo):g} ms")
+    words.append(
+        f"{len(stack)} slices" + (f" of {first.thickness:g} mm" if first.thickness else "")
+    )
+    return f"{first.path.relative_to(folder)} ({', '.join(filter(None, words))})"

@@ -1,7 +1,6 @@
 """Work through many scans, into one folder, and pick up where a run left off."""
 
 import errno
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -157,20 +156,15 @@ def filed_names(root: Path, product: Product, scans: Mapping[Path, str]) -> dict
     return {scan: names[scan] for scan in scans}
 
 
-def read_scan(path: Path) -> Volume:
-    """Its errors go into tables, so they lose series' descriptions, which may name a patient."""
-    try:
-        return read_volume(path)
-    except InputError as error:
-        raise InputError(re.sub(r"\(.*?, (\d+ slices)\)", r"(\1)", str(error))) from None
+read_scan = read_volume
 
 
 def _work(analysis: Analysis, recipe: Mapping[str, Any], task: _Task) -> Job[Outcome]:
     """A worker's part, which is all but the writing."""
     yield Progress("Reading", 0.0)
     identity, whole_recipe = Identity.of(task.scan), task.recipe(recipe)
-    masks = {role: read_scan(path) for role, path in task.mask_files().items()}
-    return (yield from analysis(read_scan(task.scan), masks, identity, whole_recipe))
+    masks = {role: read_volume(path) for role, path in task.mask_files().items()}
+    return (yield from analysis(read_volume(task.scan), masks, identity, whole_recipe))
 
 
 def _why_replaced(earlier: Record, new: Record) -> str:

@@ -115,7 +115,7 @@ def _outermost(folder: Path, scans: list[Path]) -> list[Path]:
 
 def _holds_a_series(files: Iterable[Path]) -> bool:
     """A scout, a segmentation, a report or a DICOMDIR is none."""
-    from swarmseg.images.formats.dicom_series import _is_scan
+    from swarmseg.images.formats.dicom_series import is_scan
     from swarmseg.images.formats.dicom_slices import Slice, slices_of
 
     by_series: defaultdict[object, list[Slice]] = defaultdict(list)
@@ -125,7 +125,7 @@ def _holds_a_series(files: Iterable[Path]) -> bool:
                 for one in slices_of(path):
                     stack = by_series[one.dataset.get("SeriesInstanceUID")]
                     stack.append(one)
-                    if _is_scan(stack):
+                    if is_scan(stack):
                         return True
         except Exception:  # The reader will name the fault.
             return True

@@ -92,8 +92,10 @@ def test_strays_copies_scouts_and_reports_are_ignored(tmp_path):
 
 def test_of_two_series_one_is_chosen_by_a_file(tmp_path):
     paths = write_series(tmp_path, 2)
-    write_series(tmp_path, 1, stored=STORED[:4] + 1, SeriesDescription="bone")
-    with pytest.raises(InputError, match=r"2 series.*s2_0 \(CT 2, 6 .*CT 1 bone, 4 sl") as raised:
+    named = {"SeriesDescription": "Doe, bone", "ProtocolName": "Doe", "ConvolutionKernel": "B70f"}
+    write_series(tmp_path, 1, stored=STORED[:4] + 1, **named)
+    listed = r"s2_0 \(CT 2, axial, 6 slices of 5 mm\); s1_0 \(CT 1, axial, kernel B70f, 4 slices"
+    with pytest.raises(InputError, match=f"2 series.*{listed}") as raised:
         read_volume(tmp_path)
     assert "Doe" not in str(raised.value)
     assert_is_the_scan(read_volume(paths[3]))
