@@ -92,6 +92,7 @@ contributions:
     - command: napari-swarmseg.read
       filename_patterns:
         ["*.jpg", "*.jpeg", "*.png", "*.tif", "*.tiff", "*.btf", "*.svs", "*.ndpi", "*.qptiff",
+         "*.zarr", "*.czi", "*.nd2", "*.lif",
          "*.nii", "*.nii.gz", "*.nrrd", "*.nhdr", "*.mha", "*.mhd", "*.mnc", "*.mnc.gz", "*.dcm",
          "*.ima"]
       accepts_directories: true

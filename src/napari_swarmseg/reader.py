@@ -40,9 +40,10 @@ def read_layers(path: str) -> list[Any]:
 def _read(path: Path) -> list[LayerData]:
     from swarmseg.images.reading import SECTION_SUFFIXES, read_section
     from swarmseg.images.volume_reading import VOLUME_SUFFIXES, read_volume
+    from swarmseg.images.zarr_folders import is_zarr
 
     name = path.name.lower()
-    if name.endswith(SECTION_SUFFIXES) and not path.is_dir():
+    if is_zarr(path) if path.is_dir() else name.endswith(SECTION_SUFFIXES):
         try:
             section = read_section(path)
         except InputError:

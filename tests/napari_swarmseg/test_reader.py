@@ -8,10 +8,11 @@ from PIL import Image
 
 from napari_swarmseg.dock import PLUGIN
 from napari_swarmseg.planes import Plane
-from napari_swarmseg.sources import Origin, section_of
+from napari_swarmseg.sources import Origin, levels_of, section_of
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES, read_section
 from swarmseg.images.volume_reading import VOLUME_SUFFIXES
+from tests.stand_in_microscopes import write_czi, write_ome_zarr
 
 
 @pytest.fixture
@@ -63,3 +64,15 @@ def test_a_damaged_file_is_named_with_the_cause(viewer, tmp_path):
     (tmp_path / "empty.png").touch()
     with pytest.raises(InputError, match=r"empty\.png: the file is empty"):
         viewer.open(tmp_path / "empty.png", plugin=PLUGIN)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.ome.zarr", write_ome_zarr), ("Côté, 1.CZI", write_czi)]
+)
+def test_a_microscopes_image_opens_like_its_tiff(viewer, two_channels, tmp_path, name, write):
+    path = write(tmp_path / name, two_channels[1], ["DAPI", "GFP"], 2.5)
+    layers = viewer.open(path, plugin=PLUGIN)
+    assert [layer.name for layer in layers] == [f"DAPI ({name})", f"GFP ({name})"]
+    for layer, channel in zip(layers, two_channels[1], strict=True):
+        np.testing.assert_array_equal(levels_of(layer)[0], channel)
+        assert tuple(layer.scale) == (2.5, 2.5)

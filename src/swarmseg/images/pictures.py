@@ -1,5 +1,6 @@
 """JPEG and PNG files, which can only be decoded whole."""
 
+import re
 import struct
 import threading
 import warnings
@@ -13,12 +14,15 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
+from swarmseg.images import limits
 from swarmseg.images.levels import ALPHA, GREY, RGB, Level, StoredImage
 from swarmseg.images.stamp import stamped_pixel_size
 
 # A smaller JPEG is always decoded in full, so that it reads exactly like an array of its pixels.
 _DRAFT_FROM_PIXELS = 2**23
 _BAND_ROWS = 256
+_MOST_PIXELS_A_BYTE = 512
+"""A JPEG spends at least a bit on each block of 8 × 8."""
 _OPENING = threading.Lock()
 
 
@@ -27,7 +31,10 @@ def open_jpeg(path: Path) -> StoredImage:
     with open_picture(path) as image:
         (width, height), orientation = image.size, exif_orientation(image)
         mode, channels = ("L", GREY) if image.mode == "L" else ("RGB", RGB)
-        pixel_size = stamped_pixel_size(image)
+        side = stamped_pixel_size(image)
+    # The decoder would fill what is missing with grey.
+    if width * height > _MOST_PIXELS_A_BYTE * path.stat().st_size:
+        raise InputError(f"the file is cut off: its header claims {width} × {height} pixels")
 
     def decode(factor: int) -> Array:
         with open_picture(path) as image:
@@ -45,17 +52,19 @@ def open_jpeg(path: Path) -> StoredImage:
         )
         for factor in ((1, 2, 4, 8) if width * height >= _DRAFT_FROM_PIXELS else (1,))
     ]
-    return StoredImage(levels, channels, pixel_size)
+    return StoredImage(levels, channels, (side, side) if side else None)
 
 
 def open_png(path: Path) -> StoredImage:
     with open_picture(path) as image:
         (width, height), orientation = image.size, exif_orientation(image)
         stored_mode = str(image.tile[0].args)
-        is_grey = stored_mode[0] in "1LI"
+        is_grey = stored_mode[0] in "1LI" or _has_grey_palette(image)
         has_alpha = image.has_transparency_data
     channels = (GREY if is_grey else RGB) + (ALPHA if has_alpha else ())
     is_deep = ";16" in stored_mode
+    least_bytes = width * height // (8 if re.fullmatch(r"1|.*;[124]", stored_mode) else 1)
+    limits.check_is_stored(least_bytes, path.stat().st_size, is_deflated=True)
 
     def decode() -> Array:
         if is_deep:  # Pillow would keep only 8 of a colour's 16 bits.
@@ -70,6 +79,13 @@ def open_png(path: Path) -> StoredImage:
     return StoredImage([level], channels)
 
 
+def _has_grey_palette(image: Image.Image) -> bool:
+    if image.mode != "P" or not image.palette:
+        return False
+    colours = bytes(image.palette.palette)
+    return colours[::3] == colours[1::3] == colours[2::3]
+
+
 def open_picture(file: Path | BinaryIO) -> ImageFile.ImageFile:
     """Read the header. Pillow takes a slide for a decompression bomb, so our own limit applies."""
     with _OPENING:
@@ -77,7 +93,9 @@ def open_picture(file: Path | BinaryIO) -> ImageFile.ImageFile:
         try:
             return Image.open(file, formats=["JPEG", "PNG"])
         except UnidentifiedImageError:
-            raise InputError("its header is damaged or cut off") from None
+            raise InputError(
+                "its header is damaged or cut off, or it is a JPEG of over 8 bits"
+            ) from None
         finally:
             Image.MAX_IMAGE_PIXELS = limit
 
@@ -107,16 +125,5 @@ def _upright_level(
     shape: tuple[int, int, int], dtype: type, decode: Callable[[], Array], orientation: int
 ) -> Level:
     """A level turned as picture viewers show it. `shape` is the stored one."""
-    rows, columns, channels = shape
-    is_transposed = orientation >= 5
-
-    def decode_upright() -> Array:
-        pixels = decode()[:rows, :columns]
-        if is_transposed:
-            pixels = pixels.swapaxes(0, 1)
-        if orientation in (2, 3, 6, 7):
-            pixels = pixels[:, ::-1]
-        return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
-
-    upright = (columns, rows, channels) if is_transposed else shape
-    return Level.decoded_once(upright, dtype, decode_upright)
+    rows, columns, _ = shape
+    return Level.decoded_once(shape, dtype, lambda: decode()[:rows, :columns]).upright(orientation)

@@ -21,6 +21,9 @@ __all__ = ["Patch", "Section", "Source"]
 _BAND_PIXELS = 2**22
 _MOST_UNNAMED_CHANNELS = 8
 _TILE = 2048
+_GLANCE_SIDE = 256
+_LEAST_LIKENESS = 0.1
+"""The correlation of neighbouring pixels below which a channel shows only noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +96,17 @@ class Section:
         digest = file_digest(self._path) if self._path else pixel_digest(self._levels[0])
         size = int(self.box.width), int(self.box.height)
         return Source(self._name, self._path, size, digest, self.pixel_size)
+
+    @cached_property
+    def empty_channels(self) -> tuple[int, ...]:
+        """The indices of the channels that are constant or mere noise, unless all are."""
+        if self.is_rgb or len(self.channels) == 1:
+            return ()
+        pixels = self.read(step=max(self.box) / _GLANCE_SIDE).pixels.astype(np.float64)
+        roughness = np.square(np.diff(pixels, axis=1)).sum(axis=(0, 1)) / pixels[..., 0].size
+        is_empty = roughness >= 2 * (1 - _LEAST_LIKENESS) * pixels.var(axis=(0, 1))
+        is_empty |= np.ptp(pixels, axis=(0, 1)) == 0
+        return () if is_empty.all() else tuple(np.flatnonzero(is_empty).tolist())
 
     def read(self, box: Box | None = None, step: float = 1.0) -> Patch:
         """The area-averaged pixels of a box, as finite float32 in the image's own units.
@@ -179,7 +193,7 @@ class Section:
         None if nothing is opaque, which means that the writer left the channel unused.
         """
         white = full_scale(self.dtype)
-        pixels = self._average(self.box, max(self.box) / 256).pixels
+        pixels = self._average(self.box, max(self.box) / _GLANCE_SIDE).pixels
         opaque = pixels[pixels[..., -1] > white / 2][:, :-1]
         if not opaque.size:
             return None

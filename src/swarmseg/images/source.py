@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from swarmseg.images.levels import Level
+from swarmseg.images.zarr_folders import chunk_files
 
 _BLOCK_BYTES = 2**16
 _MOST_BLOCKS = 2**10
@@ -29,13 +30,17 @@ class Source:
 
 
 def file_digest(path: Path) -> str:
-    """A hash of a file's length and of all its bytes, or of 64 MiB spread evenly through it."""
-    length = path.stat().st_size
-    digest = hashlib.sha256(str(length).encode())
-    with path.open("rb") as file:
-        for start in _spread(length, _BLOCK_BYTES, _MOST_BLOCKS):
-            file.seek(start)
-            digest.update(file.read(_BLOCK_BYTES))
+    """A hash of a file's length and of all its bytes, or of 64 MiB spread evenly through it.
+
+    Of a Zarr folder, it is a hash of its chunks' names and of as many of their bytes.
+    """
+    if not path.is_dir():
+        return _sampled_digest(path, _MOST_BLOCKS)
+    names = list(chunk_files(path))
+    digest = hashlib.sha256("\n".join(names).encode(errors="surrogateescape"))
+    sample = _spread(len(names), 1, _MOST_BLOCKS)
+    for index in sample:
+        digest.update(_sampled_digest(path / names[index], _MOST_BLOCKS // len(sample)).encode())
     return digest.hexdigest()[:32]
 
 
@@ -45,6 +50,16 @@ def pixel_digest(level: Level) -> str:
     for top in _spread(level.shape[0], _WINDOW, 4):
         for left in _spread(level.shape[1], _WINDOW, 4):
             digest.update(level[top : top + _WINDOW, left : left + _WINDOW].tobytes())
+    return digest.hexdigest()[:32]
+
+
+def _sampled_digest(path: Path, most_blocks: int) -> str:
+    length = path.stat().st_size
+    digest = hashlib.sha256(str(length).encode())
+    with path.open("rb") as file:
+        for start in _spread(length, _BLOCK_BYTES, most_blocks):
+            file.seek(start)
+            digest.update(file.read(_BLOCK_BYTES))
     return digest.hexdigest()[:32]
 
 

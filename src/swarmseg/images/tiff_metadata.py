@@ -6,16 +6,8 @@ from xml.etree import ElementTree
 
 from tifffile import RESUNIT, TiffFile
 
-from swarmseg.images.levels import GREY
+from swarmseg.images.levels import MICRONS, named_channels
 
-MICRONS = {
-    "nm": 1e-3,
-    **dict.fromkeys(["µm", "μm", "um", "\\u00b5m", "micron", "microns"], 1.0),
-    "mm": 1e3,
-    "cm": 1e4,
-    "inch": 25400.0,
-    "m": 1e6,
-}
 _RESOLUTION_UNITS: dict[int, str] = {
     RESUNIT.INCH: "inch",
     RESUNIT.CENTIMETER: "cm",
@@ -24,21 +16,26 @@ _RESOLUTION_UNITS: dict[int, str] = {
 }
 
 
-def pixel_size(tiff: TiffFile, index: int) -> float | None:
-    """The side of a pixel in µm, if the file states one that can be believed."""
-    page = tiff.series[index].keyframe
-    if (pixels := _ome_pixels(tiff, index)) is not None:
-        unit = pixels.get("PhysicalSizeXUnit", "µm")
-        size = float(pixels.get("PhysicalSizeX", 0)) * MICRONS.get(unit, 0)
+def pixel_sides(tiff: TiffFile, index: int) -> tuple[float, float] | None:
+    """The width and height of a pixel in µm, if the file states ones that can be believed."""
+    series = tiff.series[index]
+    page = series.keyframe
+    if series.mpp:
+        x, y = series.mpp
+    elif series.kind == "ome" and series.coord_units.get("X") == "micrometer":
+        x = y = series.coord_scales["X"]
     elif stated := re.search(r"\|\s*MPP = (\d*\.?\d+)", page.description):
-        size = float(stated[1])
+        x = y = float(stated[1])  # A region that was exported from a slide, without tiles.
     else:
         unit = (tiff.imagej_metadata or {}).get("unit") or _RESOLUTION_UNITS.get(
             page.resolutionunit, ""
         )
-        pixels_in_unit, units = page.tags.valueof("XResolution", (0, 1))
-        size = MICRONS.get(str(unit).lower(), 0) * units / (pixels_in_unit or math.inf)
-    return size if 0 < size <= 200 and not _is_print_resolution(size) else None
+        x, y = (MICRONS.get(str(unit).lower(), 0) / (n or math.inf) for n in page.resolution)
+    return (
+        (x, y)
+        if all(0 < side <= 200 and not _is_print_resolution(side) for side in (x, y))
+        else None
+    )
 
 
 def voxel_sides(tiff: TiffFile, index: int) -> list[float]:
@@ -51,28 +48,26 @@ def voxel_sides(tiff: TiffFile, index: int) -> list[float]:
         sides = [abs(float(imagej.get("spacing", 0))), *(1 / (n or math.inf) for n in densities)]
         units = [str(imagej.get(key, imagej["unit"])) for key in ("zunit", "yunit", "unit")]
     else:
-        side = pixel_size(tiff, index) or 0.0
-        return [0.0, side, side]
+        x, y = pixel_sides(tiff, index) or (0.0, 0.0)
+        return [0.0, y, x]
     return [side * MICRONS.get(unit.lower(), 0) for side, unit in zip(sides, units, strict=True)]
 
 
 def channel_names(tiff: TiffFile, index: int, count: int) -> tuple[str, ...]:
-    """The names that the file gives its channels, and numbers where it gives none."""
+    """tifffile names no lone channel, nor those of a QPTIFF."""
+    names: list[str | None]
     if (pixels := _ome_pixels(tiff, index)) is not None:
         names = [channel.get("Name") for channel in pixels.iterfind("{*}Channel")]
     elif tiff.is_qpi:
         pages = [page.aspage() for page in tiff.series[index].pages if page]
         names = [ElementTree.fromstring(page.description).findtext("Name") for page in pages]
-    else:
+    elif tiff.is_imagej:
         names = (tiff.imagej_metadata or {}).get("Labels", [])
-    if not isinstance(names, list) or len(names) != count:
-        names = [None] * count
-    if names == [None]:
-        return GREY
-    return tuple(
-        (name or "").strip().partition("\n")[0] or f"channel {number}"
-        for number, name in enumerate(names, 1)
-    )
+    else:
+        names = [
+            str(name) for name in tiff.series[index].coords.get("C", ()) if isinstance(name, str)
+        ]
+    return named_channels(names, count)
 
 
 def _ome_pixels(tiff: TiffFile, index: int) -> ElementTree.Element | None:

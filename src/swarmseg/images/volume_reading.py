@@ -11,6 +11,7 @@ from swarmseg.images.formats import signatures
 from swarmseg.images.formats.voxels import UnplacedVolume
 from swarmseg.images.reading import TIFF_SIGNATURES
 from swarmseg.images.volume import Volume
+from swarmseg.images.zarr_folders import is_zarr
 
 VOLUME_SUFFIXES = (
     *(".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd", ".mnc", ".mnc.gz", ".dcm", ".ima"),
@@ -48,6 +49,8 @@ def read_volume(path: str | os.PathLike[str], spacing: Sequence[float] | None = 
 
 def _read(path: Path) -> Volume:
     """Go by the first bytes, because suffixes lie, and import only that format's library."""
+    if is_zarr(path):
+        raise InputError("OME-Zarr is read only as a section; save a stack as OME-TIFF")
     start, is_gzipped = (b"", False) if path.is_dir() else _start(path)
     if path.is_dir() or signatures.is_dicom(start):
         from swarmseg.images.formats.dicom import read_dicom

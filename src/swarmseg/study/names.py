@@ -10,6 +10,7 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES
 from swarmseg.images.source import Source
+from swarmseg.images.zarr_folders import is_zarr
 from swarmseg.study.entries import name_order
 from swarmseg.study.geojson import read_geojson, read_header, reading_record, source_of
 from swarmseg.study.nesting import is_in_another_study, is_study
@@ -27,9 +28,9 @@ def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
     inputs = [Path(os.path.normpath(path.expanduser().absolute())) for path in inputs]
     unique: dict[str, Path] = {}
     for given in inputs:
-        for path in _images_under(given) if given.is_dir() else [given]:
+        for path in _images_under(given) if _holds_images(given) else [given]:
             unique.setdefault(os.path.realpath(path), path)
-    roots = [(path if path.is_dir() else path.parent).parts for path in inputs]
+    roots = [(path if _holds_images(path) else path.parent).parts for path in inputs]
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*roots, strict=False))))
     # Results may be copied to a file system that ignores case.
     uses = Counter(path.name.casefold() for path in unique.values())
@@ -42,17 +43,24 @@ def find_images(inputs: Iterable[Path]) -> dict[Path, str]:
 def files_under(
     folder: Path, on_error: Callable[[OSError], object] | None = None
 ) -> Iterator[Path]:
-    """In order, without what is hidden. A folder that cannot be listed goes to `on_error`."""
+    """In order, without what is hidden. A folder that cannot be listed goes to `on_error`.
+
+    A Zarr folder counts as one file.
+    """
+    if is_zarr(folder):
+        yield folder
+        return
     for parent, folders, files in os.walk(folder, onerror=on_error):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        stores = [name for name in folders if is_zarr(Path(parent, name))]
+        folders[:] = sorted(name for name in {*folders} - {*stores} if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(files + stores) if name[0] != ".")
 
 
 def is_image(path: Path) -> bool:
     """The pictures that a study holds are none, nor is a heat map that was set aside."""
     is_heat_map = re.sub(r" \(yours \d+\)", "", path.name) == HEAT_MAP and is_study(path.parent)
     is_drawn = is_heat_map or path.name.endswith(OVERLAY_SUFFIX)
-    return path.name.lower().endswith(SECTION_SUFFIXES) and not is_drawn
+    return (path.name.lower().endswith(SECTION_SUFFIXES) or is_zarr(path)) and not is_drawn
 
 
 def names_under(folder: Path) -> list[str]:
@@ -60,7 +68,11 @@ def names_under(folder: Path) -> list[str]:
     names = []
     for parent, folders, files in os.walk(folder):
         folders[:] = [
-            name for name in folders if not (name.startswith(".") or is_study(Path(parent, name)))
+            name
+            for name in folders
+            if not (
+                name.startswith(".") or is_study(Path(parent, name)) or is_zarr(Path(parent, name))
+            )
         ]
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         names += [
@@ -105,6 +117,10 @@ def is_damaged(record: Path) -> bool:
 def plain_name(name: str) -> str:
     """A layer's or an array's name, without what cannot be in a file name on every system."""
     return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name) or "section"
+
+
+def _holds_images(path: Path) -> bool:
+    return path.is_dir() and not is_zarr(path)
 
 
 def _images_under(folder: Path) -> Iterator[Path]:

@@ -8,13 +8,14 @@ from PIL import Image, ImageOps
 
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
-from swarmseg.images import levels, pictures
+from swarmseg.images import limits, pictures
 from swarmseg.images.reading import read_section
 from swarmseg.images.section import Section
 
 RGB = np.random.default_rng(0).integers(0, 256, (70, 90, 3), np.uint8)
 GREY, DEEP, PLANES = RGB[..., 0], RGB.astype(np.uint16) * 16, np.moveaxis(RGB, -1, 0)
 PICTURE = Image.fromarray(RGB)
+RGBA = np.asarray(PICTURE.convert("RGBA"))
 PALETTED = PICTURE.quantize(64)
 
 
@@ -36,6 +37,30 @@ FILES = {
     "bilevel.png": (Image.fromarray(GREY > 99).save, (GREY > 99) * 255),
     "deep_grey.png": (png(DEEP[..., 0]), DEEP[..., 0]),
     "deep_rgb.png": (png(DEEP), DEEP),
+    "grey_palette.png": (Image.fromarray(GREY).convert("P").save, GREY),
+    "12_bits.tif": (tiff(DEEP, bitspersample=12), DEEP),
+    "inverted_12_bits.tif": (
+        tiff(4095 - DEEP[..., 0], photometric="miniswhite", bitspersample=12),
+        DEEP[..., 0],
+    ),
+    "inverted_float.tif": (
+        tiff(1 - GREY / np.float32(256), photometric="miniswhite"),
+        GREY / np.float32(256),
+    ),
+    "unexplained_alpha.tif": (tiff(RGBA, photometric="rgb", extrasamples=[0]), RGB),
+    "planar_rgba.tif": (
+        tiff(
+            np.moveaxis(RGBA, -1, 0),
+            photometric="rgb",
+            planarconfig="separate",
+            software="an editor",
+        ),
+        RGB,
+    ),
+    "one_page_for_all.tif": (
+        tiff(PLANES, imagej=True, truncate=True, metadata={"axes": "CYX"}),
+        PLANES,
+    ),
     "rgb.tif": (tiff(RGB), RGB),
     "rgba.tif": (PICTURE.convert("RGBA").save, RGB),
     "cmyk.tif": (PICTURE.convert("CMYK").save, RGB),
@@ -79,8 +104,13 @@ def test_a_cut_off_file_is_refused_in_one_line(tmp_path, name, share):
     [
         (lambda path: None, "No such file"),
         (lambda path: path.touch(), "empty"),
-        (lambda path: path.write_text("<html>"), "not a JPEG, PNG or TIFF"),
+        (lambda path: path.write_text("<html>"), "not a JPEG, PNG, TIFF"),
         (tiff(np.zeros((2, 9, 9), "u1"), imagej=True, metadata={"axes": "ZYX"}), "z-stack of 2"),
+        (tiff(RGB, photometric="cielab"), "Lab colours"),
+        (
+            tiff(GREY, imagej=True, resolution=(2, 1), metadata={"unit": "um"}),
+            "not square.*0.5 × 1",
+        ),
         (tiff(np.zeros((12, 9, 9), "u1")), "stack of 12"),
         (tiff(PLANES[:2], ome=False, metadata={"axes": "TYX"}), "time series"),
         (lambda path: [tifffile.imwrite(path, GREY, append=True) for _ in "ab"], "2 separate"),
@@ -149,11 +179,31 @@ def test_a_slide_scanners_jpeg_tiles_are_rgb(tmp_path):
 def test_a_jpeg_reads_as_picture_viewers_show_it(tmp_path, mode, orientation):
     exif = Image.Exif()
     exif[274] = orientation
-    PICTURE.convert(mode).save(tmp_path / "a.jpg", exif=exif)
+    PICTURE.convert(mode).save(tmp_path / "a.jpg", exif=exif, progressive=orientation % 2)
     with Image.open(tmp_path / "a.jpg") as image:
         shown = ImageOps.exif_transpose(image).convert(mode.replace("CMYK", "RGB"))
     pixels = read_section(tmp_path / "a.jpg").read().pixels
     np.testing.assert_array_equal(pixels, np.atleast_3d(shown))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_window_of_a_turned_tiff_is_that_of_the_upright_picture(tmp_path, orientation):
+    tifffile.imwrite(tmp_path / "a.tif", RGB, extratags=[(274, "H", 1, orientation)])
+    picture = PICTURE.copy()
+    picture.getexif()[274] = orientation
+    pixels = read_section(tmp_path / "a.tif").read(Box(3, 10, 40, 25)).pixels
+    np.testing.assert_array_equal(pixels, np.asarray(ImageOps.exif_transpose(picture))[10:25, 3:40])
+
+
+@pytest.mark.parametrize("compression", [None, "zlib", "lzw", "zstd"])
+@pytest.mark.parametrize("tile", [None, (80, 96)])
+def test_rows_that_a_tiff_lacks_are_not_made_up(tmp_path, compression, tile):
+    tifffile.imwrite(tmp_path / "a.tif", GREY, compression=compression, tile=tile, metadata=None)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+b") as written:
+        for tag in "ImageLength", "TileLength" if tile else "RowsPerStrip":
+            written.pages[0].tags[tag].overwrite(96)
+    with pytest.raises(InputError, match="cut off"):
+        read_section(tmp_path / "a.tif").read()
 
 
 def test_a_damaged_exif_block_is_ignored(tmp_path):
@@ -188,7 +238,7 @@ def test_a_cut_off_jpeg_is_refused(tmp_path):
 
 
 def test_the_size_limit_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(levels, "MOST_PIXELS", 1000)
+    monkeypatch.setattr(limits, "MOST_PIXELS", 1000)
     PICTURE.save(tmp_path / "a.png")
     with pytest.raises(InputError, match=r"90 × 70 pixels is over the limit.*tiled TIFF"):
         read_section(tmp_path / "a.png")

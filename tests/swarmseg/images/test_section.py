@@ -84,6 +84,13 @@ def test_a_big_image_gets_lazy_levels_down_to_a_screenful():
     np.testing.assert_allclose(levels[-1], Section(pixels).read(step=8).pixels[..., 0], atol=1.5)
 
 
+def test_a_constant_or_noisy_channel_is_empty_unless_all_are():
+    noise = np.random.default_rng(0).poisson(100, (70, 90)).astype(np.uint16)
+    stain = noise + np.arange(90, dtype=np.uint16)
+    assert Section(np.stack([0 * noise, stain, noise, 0 * noise + 7])).empty_channels == (0, 2, 3)
+    assert Section(np.stack([0 * noise, noise])).empty_channels == ()
+
+
 def test_channels_are_named():
     assert Section(PIXELS).is_rgb
     assert Section(np.zeros((2, 9, 9))).channels == ("channel 1", "channel 2")

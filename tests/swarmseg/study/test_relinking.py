@@ -1,15 +1,18 @@
 import shutil
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from swarmseg.cli import app
 from swarmseg.errors import InputError
+from swarmseg.images.reading import read_section
 from swarmseg.jobs import drain
 from swarmseg.study.folder import Study
 from swarmseg.study.grades import Grade
 from swarmseg.study.relinking import relink_job
 from swarmseg.study.saving import save
+from tests.stand_in_microscopes import write_ome_zarr
 
 
 @pytest.fixture
@@ -61,3 +64,13 @@ def test_the_command_says_what_is_still_missing(study, tmp_path):
     assert result.exit_code == 1
     assert result.stdout.endswith("3 relinked, 1 still missing.\n")
     assert result.stderr == f"b.png: still missing; it was {tmp_path / 'images' / 'b.png'}\n"
+
+
+def test_an_ome_zarr_folder_is_found_again(result_of, tmp_path):
+    planes = np.random.default_rng(0).integers(1, 99, (2, 40, 60), np.uint16)
+    section = read_section(write_ome_zarr(tmp_path / "a.zarr", planes))
+    save(result_of(section), section, tmp_path / "results")
+    write_ome_zarr(tmp_path / "new" / "a.zarr", planes + 1)
+    moved = (tmp_path / "a.zarr").rename(tmp_path / "new" / "b.zarr")
+    relinked, _ = drain(relink_job(Study(tmp_path / "results"), [tmp_path / "new"]))
+    assert relinked == {"a.zarr": moved}

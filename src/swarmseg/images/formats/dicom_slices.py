@@ -14,10 +14,12 @@ from pydicom.pixels.utils import pixel_array
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.formats import voxels
+from swarmseg.images.limits import check_is_stored
 
 _AIR_HU = -1024
 _IMPOSSIBLE_HU = -1500
 """CT scanners pad with values below this, and often declare another or none."""
+_BEST_RLE = 64
 _DEFERRED_FROM_BYTES = 2**12
 _DECODERS: dict[str, Any] = {
     **dict.fromkeys(uid.JPEGTransferSyntaxes, imagecodecs.jpeg_decode),
@@ -92,6 +94,11 @@ class Slice:
             encoded = get_frame(dataset.PixelData, self.frame, number_of_frames=_frames(dataset))
             pixels = _as_declared(decode(encoded), dataset)
         else:
+            check_is_stored(
+                dataset.Rows * dataset.Columns,
+                _BEST_RLE * len(dataset.PixelData),
+                is_deflated=False,
+            )
             pixels = pixel_array(dataset, index=self.frame)
         if pixels.shape[:2] != self.shape:
             raise InputError(f"its header claims {self.shape} pixels, but it has {pixels.shape}")

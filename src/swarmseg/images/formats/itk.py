@@ -16,7 +16,8 @@ from imagecodecs import zlibng_decode
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.formats import voxels
-from swarmseg.images.tiff_metadata import MICRONS
+from swarmseg.images.levels import MICRONS
+from swarmseg.images.limits import check_is_stored
 from swarmseg.images.volume import Volume
 
 _LONGEST_HEADER = 2**20
@@ -32,7 +33,7 @@ def read_nrrd(path: Path) -> Volume:
     store = path.parent / (header.get("data file") or header.get("datafile") or path.name)
     if store.is_file():  # Else it is a list or a pattern of files, or ITK will miss it.
         is_deflated = header.get("encoding") != "raw"
-        voxels.check_is_stored(_length(reader), store.stat().st_size, is_deflated=is_deflated)
+        check_is_stored(_length(reader), store.stat().st_size, is_deflated=is_deflated)
     units = re.findall(r'"([^"]+)"', header.get("space units") or header.get("units", ""))
     mm = MICRONS.get(units[0].lower(), 1e3) / 1e3 if units else 1.0
     return _volume(reader, mm, bool({"space directions", "spacings"} & header.keys()))
@@ -99,10 +100,10 @@ def _length(reader: sitk.ImageFileReader) -> int:
 def _check_is_whole(store: Path, offset: int, length: int, *, is_deflated: bool) -> None:
     if not store.is_file():
         raise InputError(f"its voxels are in {store.name}, which is missing")
-    voxels.check_is_stored(length, store.stat().st_size - offset, is_deflated=is_deflated)
+    check_is_stored(length, store.stat().st_size - offset, is_deflated=is_deflated)
     if is_deflated:  # ITK would return whatever it could inflate, and garbage after it.
         inflated = zlibng_decode(store.read_bytes()[offset:], out=length)
-        voxels.check_is_stored(length, len(inflated), is_deflated=False)
+        check_is_stored(length, len(inflated), is_deflated=False)
 
 
 def _volume(reader: sitk.ImageFileReader, mm: float, has_spacing: bool) -> Volume:

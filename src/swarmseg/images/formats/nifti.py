@@ -14,6 +14,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from swarmseg.geometry import Array
 from swarmseg.images.formats import voxels
+from swarmseg.images.limits import check_is_stored
 from swarmseg.images.volume import Volume
 
 _MM_BY_UNIT_CODE = {1: 1e3, 3: 1e-3}
@@ -44,9 +45,9 @@ def read_nifti(path: Path, start: bytes, *, is_gzipped: bool) -> Volume:
     header.check_fix(_UNHEARD)
     dtype, offset = header.get_data_dtype(), header.get_data_offset() or kind.single_vox_offset
     length = offset + prod(shape) * dtype.itemsize
-    voxels.check_is_stored(length, path.stat().st_size, is_deflated=is_gzipped)
+    check_is_stored(length, path.stat().st_size, is_deflated=is_gzipped)
     content = _unzipped(path, length) if is_gzipped else np.fromfile(path, np.uint8, length)
-    voxels.check_is_stored(length, len(content), is_deflated=False)
+    check_is_stored(length, len(content), is_deflated=False)
     stored = content[offset:length].view(dtype).reshape(shape)
     if dtype.names:
         array = voxels.grey(structured_to_unstructured(stored))

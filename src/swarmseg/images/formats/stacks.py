@@ -1,6 +1,5 @@
 """TIFF stacks and 2D pictures. They may know their spacing, but never their place in a patient."""
 
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.formats import voxels
 from swarmseg.images.reading import read_section
-from swarmseg.images.tiff import MOST_BARE_CHANNELS, check_is_whole, main_series
+from swarmseg.images.tiff import MOST_BARE_CHANNELS, main_series
+from swarmseg.images.tiff_checks import check_is_whole
 from swarmseg.images.tiff_metadata import voxel_sides
 from swarmseg.images.volume import Volume
 
@@ -36,7 +36,7 @@ def read_tiff(path: Path) -> Volume:
         shape = _shape(series) if len(parts) == 1 else (len(parts), *series.shape)
         voxels.spatial_shape(shape)
         for part in parts:
-            _check_is_whole(tiff, part)
+            check_is_whole(tiff, part)
         if len(shape) == 2 and series.keyframe.photometric != PHOTOMETRIC.MINISBLACK:
             array = _picture(path)
         else:
@@ -74,7 +74,7 @@ def write_png(path: Path, array: Array, like: Volume) -> None:
 
 
 def _picture(path: Path) -> Array:
-    return voxels.grey(read_section(path).read().pixels)
+    return voxels.grey(read_section(path, pixel_size=1).read().pixels)
 
 
 def _shape(series: TiffPageSeries) -> tuple[int, ...]:
@@ -83,18 +83,6 @@ def _shape(series: TiffPageSeries) -> tuple[int, ...]:
         raise InputError(f"it has {channels} channels; save one as a file of its own")
     pairs = zip(series.axes, series.shape, strict=True)
     return tuple(size for axis, size in pairs if axis in "YX" or (axis != "S" and size > 1))
-
-
-def _check_is_whole(tiff: TiffFile, series: TiffPageSeries) -> None:
-    check_is_whole(tiff, series)
-    # Of a cut-off ImageJ stack, tifffile offers the pages that are left.
-    if (tiff.imagej_metadata or {}).get("images", 0) * series.keyframe.size > series.size:
-        raise InputError("the file is cut off")
-    if len(series.keyframe.dataoffsets) < prod(series.keyframe.chunked):
-        raise InputError("its header claims more pixels than the file holds")
-    if series.keyframe.compression == tifffile.COMPRESSION.NONE and not series.is_multifile:
-        length = series.size * series.keyframe.bitspersample // 8
-        voxels.check_is_stored(length, tiff.filehandle.size, is_deflated=False)
 
 
 def _grey(series: TiffPageSeries) -> Array:

@@ -15,7 +15,6 @@ MOST_VOXELS = 2**33
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 """It is its own inverse."""
 
-_BEST_DEFLATION = 1032
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -36,12 +35,6 @@ def spatial_shape(shape: Sequence[int]) -> tuple[int, ...]:
             f"it is 4D, with {count} time points or channels; save one as a file of its own"
         )
     return shape[-3:]
-
-
-def check_is_stored(needed: int, stored: int, *, is_deflated: bool) -> None:
-    """Refuse, before any memory is set aside, a file too short for the bytes that it claims."""
-    if needed > stored * (_BEST_DEFLATION if is_deflated else 1):
-        raise InputError(f"the file is cut off: its header claims {needed:,} bytes")
 
 
 def rescaled(stored: Array, slope: ArrayLike, intercept: ArrayLike) -> Array:
