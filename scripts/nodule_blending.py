@@ -20,10 +20,10 @@ from swarmseg.lung.filters import smoothed
 from swarmseg.lung.froc import UNKNOWN_DIAMETER_MM, Mark
 from swarmseg.lung.grids import labels_on, to_voxels
 
-KEPT_MM, FADED_MM = 2.5, 7.0
-"""The crop is kept whole so far around its nodule, and has faded into the host by so far."""
+KEPT_MM, FADING_MM = 2.5, 4.5
+"""The crop is kept whole so far around its nodule, and then fades into the host over so far."""
 LAID_MM = (1.5, 4.0)
-"""The same, for a nodule that is laid over the host."""
+"""Where a nodule that is laid over the host starts to fade, and where it has."""
 SOLID_HU = 40
 PLACES, TURNS, PROBES = 700, 10, 90
 
@@ -37,6 +37,11 @@ class Graft:
     opacity: float | None = None
     """Lays it over the host, whose vessels then run on through it. Left out, it replaces them."""
     on_vessel: bool = False
+    kept_mm: float = KEPT_MM
+
+    @property
+    def faded_mm(self) -> float:
+        return self.kept_mm + FADING_MM
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +124,11 @@ def blended(
         if taken:
             centres, radii = map(np.array, zip(*taken, strict=True))
             gaps = cdist(places * sides, centres) - 1.3 * (radii + radius)
-            places = places[gaps.min(axis=1) > 1.5 * FADED_MM]
+            places = places[gaps.min(axis=1) > 1.5 * graft.faded_mm]
         if not len(places):
             continue
         source = crop.continued(rng.uniform(0.8, 1.7))
-        place, turn = _best_fit(host, crop, source, zoom, places, rng)
+        place, turn = _best_fit(host, graft, source, places, rng)
         centre = _paste(image, host, graft, source, place, turn)
         taken.append((centre * sides, radius))
         placed.append((crop, Mark(*host.scan.to_patient(centre), 2 * radius, crop.is_nodule)))
@@ -138,14 +143,14 @@ def _walls(image: np.ndarray) -> np.ndarray:
 
 def _best_fit(
     host: Host,
-    crop: Crop,
+    graft: Graft,
     source: np.ndarray,
-    zoom: float,
     places: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A place and a turn about the body's axis, at which the crop's walls continue the host's."""
-    probes = np.argwhere((crop.distances > KEPT_MM) & (crop.distances < FADED_MM / zoom))
+    crop, zoom = graft.crop, graft.zoom
+    probes = np.argwhere((crop.distances > KEPT_MM) & (crop.distances < graft.faded_mm / zoom))
     probes = probes[rng.integers(len(probes), size=PROBES)]
     wanted = _walls(source)[*probes.T].astype(np.float32)
     offsets = (probes - crop.centre - (crop.margin, 0, 0)) * crop.sides * zoom
@@ -185,7 +190,7 @@ def _paste(
     source = source + (host.background - crop.background) * (source / crop.background).clip(0, 1)
 
     pivot = np.rint(crop.centre)  # On a slice, so that equal slices are not blurred together.
-    reach = np.ceil((0.8 * crop.diameter * zoom + FADED_MM) / sides)
+    reach = np.ceil((0.8 * crop.diameter * zoom + graft.faded_mm) / sides)
     window = Window.around(place).grown(reach).clipped(host.scan.frame)
     offsets = (np.moveaxis(np.indices(window.shape), 0, -1) + window.start - place) * sides
     points = offsets @ turn / own + pivot
@@ -193,7 +198,8 @@ def _paste(
     points[..., 0] += crop.margin
     points = np.moveaxis(points, -1, 0)
     distances = zoom * ndimage.map_coordinates(crop.distances, points, order=1, mode="nearest")
-    share = np.interp(distances, LAID_MM if graft.opacity else (KEPT_MM, FADED_MM), (1, 0))
+    fading = LAID_MM if graft.opacity else (graft.kept_mm, graft.faded_mm)
+    share = np.interp(distances, fading, (1, 0))
     share *= np.interp(beyond[..., 1:].max(axis=-1), (-2, 0), (1, 0))
     is_near = share > 0
     values = ndimage.map_coordinates(source, points[:, is_near], order=2, mode="nearest")

@@ -7,7 +7,7 @@ from swarmseg.parameters import Parameters, parameter
 
 class NoduleParameters(Parameters):
     least_probability: float = parameter(
-        0.02,
+        0.01,
         "Least probability",
         "Less likely candidates are not listed. The default lists about ten false ones a scan.",
         ge=0,

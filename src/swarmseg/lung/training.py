@@ -14,9 +14,13 @@ from swarmseg.lung.froc import Mark, hits
 from swarmseg.lung.pipeline import search_job
 
 _HIDDEN = (96, 32)
-_MEMBERS, _EPOCHS, _LEAST_ROWS_AN_EPOCH = 5, 24, 4000
+_MEMBERS, _EPOCHS, _LEAST_ROWS_AN_EPOCH = 4, 24, 4000
 _FALSE_TO_TRUE = 6
 _BATCH, _RATE, _DECAY, _JITTER = 256, 2e-3, 0.05, 0.25
+_RARITY = 6
+"""The odds are divided by this, because training shows far more nodules than a scan does."""
+_INVISIBLE = 0.03
+"""This share of the nodules, the least likely, is not taught: their candidates are vessels."""
 _NEAR_MM = 3
 """A candidate this near to a mark's edge may be part of it, so nothing is learned from it."""
 
@@ -32,11 +36,15 @@ class Examples:
     """Whether every nodule is marked. If not, the other candidates are not taken to be false."""
 
     @property
+    def on_nodules(self) -> list[Array]:
+        """For each nodule that has candidates, their rows, in the order of nesting."""
+        on_marks = hits(self.centres, [mark for mark in self.marks if mark.counts])
+        return [np.flatnonzero(is_on) for is_on in on_marks.T if is_on.any()]
+
+    @property
     def is_nodule(self) -> Array:
         """Of the candidates on each nodule, the first to nest. The others are parts of it."""
-        nodules = [mark for mark in self.marks if mark.counts]
-        on_marks = hits(self.centres, nodules)
-        return np.asarray((on_marks & (on_marks.cumsum(axis=0) == 1)).any(axis=1))
+        return np.isin(np.arange(len(self.centres)), [rows[0] for rows in self.on_nodules])
 
     @property
     def is_false(self) -> Array:
@@ -64,10 +72,10 @@ def train(scans: Iterable[tuple[Volume, Iterable[Mark]]], *, seed: int = 0) -> C
 def fit_job(
     examples: Sequence[Examples], *, seed: int = 0, members: int = _MEMBERS
 ) -> Job[Classifier]:
-    """Each epoch shows all the nodules and a draw of false candidates, hard ones more often."""
+    """Each epoch shows each nodule's best candidate, and false ones, the hard more often."""
     from sklearn.neural_network import MLPClassifier
 
-    true = [each.features[each.is_nodule] for each in examples if each.is_nodule.any()]
+    true = [each.features[rows] for each in examples for rows in each.on_nodules]
     false = [each.features[each.is_false] for each in examples if each.is_false.any()]
     if not true:
         raise InputError(
@@ -76,10 +84,12 @@ def fit_job(
         )
     if not false:
         raise InputError("there is no false candidate to learn from: add a fully annotated scan")
-    nodules, others = np.concatenate(true), np.concatenate(false)
+    parts, others = np.concatenate(true), np.concatenate(false)
+    starts = np.cumsum([0, *map(len, true[:-1])])
+    nodules = parts[starts]
     mean = (nodules.mean(axis=0) + others.mean(axis=0)) / 2
     deviation = np.sqrt((nodules.var(axis=0) + others.var(axis=0)) / 2) + np.float32(1e-3)
-    nodules, others = (standardized(each, mean, deviation) for each in (nodules, others))
+    parts, others = (standardized(each, mean, deviation) for each in (parts, others))
 
     rng, networks = np.random.default_rng(seed), []
     shown = max(len(nodules), _LEAST_ROWS_AN_EPOCH // (1 + _FALSE_TO_TRUE))
@@ -89,12 +99,13 @@ def fit_job(
         network = MLPClassifier(
             _HIDDEN, alpha=_DECAY, batch_size=_BATCH, learning_rate_init=_RATE, random_state=state
         )
-        chances, late = np.full(len(others), 1 / len(others)), []
+        nodules, chances, late = parts[starts], np.full(len(others), 1 / len(others)), []
         for epoch in range(_EPOCHS):
             yield Progress("Training", (member + epoch / _EPOCHS) / members)
             if epoch % 6 == 2:
                 chances = 0.03 + network.predict_proba(others)[:, 1].astype(float)
                 chances /= chances.sum()
+                nodules = parts[_best_parts(network.predict_proba(parts)[:, 1], starts)]
             drawn = rng.choice(len(others), shown * _FALSE_TO_TRUE, p=chances)
             rows = np.concatenate([nodules[np.arange(shown) % len(nodules)], others[drawn]])
             rows += _JITTER * 12**0.5 * (rng.random(rows.shape, np.float32) - 0.5)
@@ -103,5 +114,12 @@ def fit_job(
                 late.append([each.copy() for each in network.coefs_ + network.intercepts_])
         # The mean of the late epochs' weights is steadier than the last.
         networks.append([np.mean(each, axis=0) for each in zip(*late, strict=True)])
+        networks[-1][-1] -= np.log(_RARITY)
     arrays = tuple(np.stack(each) for each in zip(*networks, strict=True))
     return Classifier(mean, deviation, arrays[: len(arrays) // 2], arrays[len(arrays) // 2 :])
+
+
+def _best_parts(probabilities: Array, starts: Array) -> Array:
+    """The likeliest of each nodule's candidates, which need not be the first on a ragged one."""
+    best = starts + np.array([each.argmax() for each in np.split(probabilities, starts[1:])])
+    return best[np.argsort(probabilities[best])[int(_INVISIBLE * len(best)) :]]
