@@ -2,6 +2,7 @@
 
 import io
 import math
+from importlib.metadata import distribution
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -15,6 +16,10 @@ from swarmseg.study.colours import colour_of, layers_of
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
 _BACKGROUND, _INK = "#202020", "#FFFFFF"
 _SUPERSAMPLING = 2
+# Pillow's own font has only ASCII, and matplotlib is slow to import.
+_FONT_FILE = str(
+    distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
+)
 
 
 def overlay_png(localization: Localization, section: Section) -> bytes:
@@ -63,7 +68,7 @@ def _whole_image(localization: Localization, section: Section) -> Image.Image:
                 corner, label, _INK, _font(), stroke_width=2, stroke_fill=_BACKGROUND
             )
     name = localization.source.name.encode(errors="replace").decode()
-    _caption(panel, name if localization.lines else f"{fit_in_words(localization.best)}: {name}")
+    _caption(panel, name if localization.lines else f"{fit_in_words(localization.best)} ({name})")
     return panel
 
 
@@ -137,5 +142,5 @@ def _legend(panel: Image.Image, layers: tuple[str, ...]) -> None:
         ImageDraw.Draw(panel).text((left, _HEIGHT + 6), layer, colour_of(layer), _font())
 
 
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(16)
+def _font() -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(_FONT_FILE, 15)

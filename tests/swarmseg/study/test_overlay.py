@@ -18,3 +18,9 @@ def test_a_blank_sliver_without_a_result_is_one_panel(result_of):
     section = Section(np.full((1, 5000), np.nan))
     nothing = result_of(section, result_of(section).fits[1:])
     assert draw_overlay(nothing, section).size == (720, 570)
+
+
+def test_the_caption_draws_letters_beyond_ascii(write_image, result_of):
+    sections = [write_image(f"{letter}.png") for letter in "üéµ"]
+    captions = {draw_overlay(result_of(e), e).crop((0, 540, 720, 570)).tobytes() for e in sections}
+    assert len(captions) == 3
