@@ -1,7 +1,7 @@
 """Builds a form from a `Parameters` model."""
 
 import html
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -52,8 +52,10 @@ class ParameterForm[Model: Parameters](QWidget):
     def __init__(self, model: type[Model], only: Collection[str] | None = None) -> None:
         super().__init__()
         self._model = model
-        self._defaults: dict[str, Any] = {}
-        self._titles: dict[str, str] = {}
+        # Of every field, since docks that show different rows share their entries.
+        fields = list(_all_fields(model()))
+        self._defaults = {name: default for name, _, default in fields}
+        self._titles = {name: field.title or name for name, field, _ in fields}
         self.editors: dict[str, Editor] = {}
         self._rows = self._fill(self, model(), "", only)
 
@@ -99,10 +101,16 @@ class ParameterForm[Model: Parameters](QWidget):
     def describe(self, entries: Mapping[str, Any]) -> str:
         """The entries that differ from their defaults, in a line."""
         return "; ".join(
-            f"{self._titles[name]} {Text.written(entry)}"
+            f"{self._titles[name]} {Text.written(entry)}{self._group_of(name)}"
             for name, entry in entries.items()
             if Text.written(entry) != Text.written(self._defaults[name])
         )
+
+    def _group_of(self, name: str) -> str:
+        """Said only of a row that has a namesake in another group."""
+        group = self._titles.get(name.rpartition(".")[0])
+        is_shared = list(self._titles.values()).count(self._titles[name]) > 1
+        return f" ({group.lower()})" if group and is_shared else ""
 
     def _title_of(self, name: str) -> str:
         # pydantic names an item of a tuple `region.2`.
@@ -116,8 +124,8 @@ class ParameterForm[Model: Parameters](QWidget):
         rows.setVerticalSpacing(3)
         rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for key, field in type(defaults).model_fields.items():
-            name, default, title = prefix + key, getattr(defaults, key), field.title or key
-            self._titles[name], self._defaults[name] = title, default
+            name = prefix + key
+            default, title = self._defaults[name], self._titles[name]
             if only is not None and key not in only:
                 continue
             if isinstance(default, Parameters):
@@ -133,6 +141,14 @@ class ParameterForm[Model: Parameters](QWidget):
                 widget.setToolTip(_tooltip(field))
             rows.addRow(label, editor)
         return rows
+
+
+def _all_fields(defaults: Parameters, prefix: str = "") -> Iterator[tuple[str, FieldInfo, Any]]:
+    for key, field in type(defaults).model_fields.items():
+        default = getattr(defaults, key)
+        yield prefix + key, field, default
+        if isinstance(default, Parameters):
+            yield from _all_fields(default, f"{prefix}{key}.")
 
 
 def _editor_for(field: FieldInfo) -> Editor:

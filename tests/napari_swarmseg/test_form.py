@@ -75,3 +75,10 @@ def test_numbers_survive_the_form_exactly(qapp, size, rate):
     form = ParameterForm(Example)
     form.show_entries({"size": size, "expert.rate": rate})
     assert form.value() == Example(size=size, expert=Expert(rate=rate))
+
+
+def test_it_describes_expert_entries_for_which_it_has_no_row(qtbot):
+    form = ParameterForm(LocateParameters, only=["plate"])
+    qtbot.addWidget(form)
+    said = form.describe({"published.optimizer": "genetic", "published.plates": "3"})
+    assert said == "Optimizer genetic (published method)"
