@@ -70,6 +70,7 @@ class TemplateDock(SectionDock):
         if not self.runner.running and not self.tracing.trace.isChecked():
             self.bar.message.say(_START)
         self.tracing.show_tracings()
+        self.tracing.uncover_image()
 
     def save_to(self, path: Path) -> None:
         assert self.matrices.atlas
@@ -104,9 +105,9 @@ class TemplateDock(SectionDock):
 
     def _finish(self, outcome: tuple[Training, list[Tracing]]) -> None:
         training, tracings = outcome
-        self.tracing.take_outlines(tracings)
+        self.tracing.take_training(tracings, training.left_out)
         self._take(training.atlas)
-        self.bar.message.say(str(training))
+        self.bar.message.say(training.summary(f"{len(training.left_out)}, marked in the list"))
 
     def _take(self, atlas: TrainedAtlas) -> None:
         self._untouched = atlas

@@ -1,12 +1,13 @@
 """Click along a structure in each section, and keep the tracings."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from napari.layers import Image, Layer
 from qtpy.QtCore import QStandardPaths
 from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit, QListWidget, QVBoxLayout, QWidget
 
@@ -37,6 +38,12 @@ def label_of(plane: Plane) -> str:
     return image_title(plane.layer) + "".join(f"_{at}" for at in plane.index if at is not None)
 
 
+def _image_of(layer: Layer) -> object:
+    """The channels of a file are one image."""
+    origin = Origin.of(layer)
+    return origin.section if origin else layer
+
+
 def autosave_folder() -> Path:
     place = QStandardPaths.StandardLocation.GenericDataLocation
     return Path(QStandardPaths.writableLocation(place)) / "swarmseg" / "tracings"
@@ -51,6 +58,7 @@ class TracingPanel(QWidget):
         self.book = Sketchbook()
         self.planes: dict[str, Plane] = {}
         """The open images that tracings lie on."""
+        self._left_out: Collection[str] = ()
         self.autosave = autosave_folder() / f"{datetime.now():%Y-%m-%d %H%M%S%f}.geojson"
 
         self.name = QLineEdit("band")
@@ -101,8 +109,9 @@ class TracingPanel(QWidget):
         self._dock.subject = None
         self._dock.runner.start(_reading(paths), finish)
 
-    def take_outlines(self, tracings: list[Tracing]) -> None:
+    def take_training(self, tracings: list[Tracing], left_out: Collection[str]) -> None:
         """Keep what training has read from the images, which may be closed later."""
+        self._left_out = left_out
         book = self.book.tracings
         for each in tracings:
             if each.label in book:
@@ -124,7 +133,9 @@ class TracingPanel(QWidget):
         dock, tracings = self._dock, self.book.tracings
         self.list.clear()
         for label, each in tracings.items():
-            self.list.addItem(f"{label}: {', '.join(each.names)}")
+            own = {label, f"{label} (left)", f"{label} (right)"}
+            mark = "" if own.isdisjoint(self._left_out) else "Left out: "
+            self.list.addItem(f"{mark}{label}: {', '.join(each.names)}")
         self.undo.setEnabled(self.book.can_undo)
         self.save.setEnabled(bool(tracings))
         self.delete.setEnabled(False)
@@ -143,6 +154,18 @@ class TracingPanel(QWidget):
             ):
                 self._draw(plane, tracings[label])
                 self.list.setCurrentRow(list(tracings).index(label))
+
+    def uncover_image(self) -> None:
+        """Clicks go to the chosen image, so that must be the one that the user sees."""
+        if self.trace.isChecked() and self._dock.request.layer is not None:
+            chosen = _image_of(self._dock.request.layer)
+            for layer in self._dock.viewer.layers:
+                if isinstance(layer, Image) and _image_of(layer) is not chosen:
+                    layer.visible = False
+            own = [layer for layer in self._dock.viewer.layers if _image_of(layer) is chosen]
+            if not any(layer.visible for layer in own):
+                for layer in own:
+                    layer.visible = True
 
     def _draw(self, plane: Plane, tracing: Tracing) -> None:
         reach = _MARK_SHARE * max(plane.box.width, plane.box.height)
@@ -183,6 +206,7 @@ class TracingPanel(QWidget):
     def _toggle(self) -> None:
         self.book.open = None
         self._message.say(_HOW if self.trace.isChecked() else "")
+        self.uncover_image()
 
     def _undo(self) -> None:
         self.book.undo()

@@ -37,11 +37,16 @@ class Training:
     """The tracings at levels that have too few for a plate."""
 
     def __str__(self) -> str:
-        atlas = self.atlas
-        plates = ", ".join(f"plate {p.number} on {p.tracings} tracings" for p in atlas.plates)
-        said = f"Trained {', '.join(atlas.layers)}: {plates}."
+        return self.summary(_listed(self.left_out))
+
+    def summary(self, left_out: str) -> str:
+        """`left_out` is the words for those tracings."""
+        first, *others = self.atlas.plates
+        plates = [f"plate {first.number} on {first.tracings} tracings"]
+        plates += [f"{plate.number} on {plate.tracings}" for plate in others]
+        said = f"Trained {', '.join(self.atlas.layers)}: {', '.join(plates)}."
         if self.left_out:
-            said += f" Left out, with too few like them at their level: {_listed(self.left_out)}."
+            said += f" Left out, with too few like them at their level: {left_out}."
         return said
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from napari_swarmseg.planes import Plane
@@ -64,3 +66,26 @@ def test_no_click_is_lost(qtbot, make):
         later.tracing.add_from([panel.autosave])
         qtbot.waitUntil(lambda: not later.runner.running, timeout=60_000)
     assert [len(each.strokes[0].points) for each in later.tracing.book.finished] == [12, 11]
+
+
+def test_the_image_that_takes_the_clicks_is_the_one_on_show(make, viewer):
+    dock = make()
+    trace(dock, 2)
+    first, second = viewer.layers["s0"], viewer.layers["s1"]
+    dock.request.choose(first)
+    assert second.visible
+    dock.tracing.trace.click()
+    assert (first.visible, second.visible) == (True, False)
+    dock.request.choose(second)
+    assert (first.visible, second.visible) == (False, True)
+
+
+def test_the_list_and_not_the_message_names_what_was_left_out(qtbot, make):
+    dock = make()
+    trace(dock, 6)
+    book = dock.tracing.book.tracings
+    for label, each in book.items():
+        book[label] = replace(each, level=20 if label == "s2" else 3)
+    assert press(qtbot, dock, dock.bar.run).endswith("level: 1, marked in the list.")
+    rows = [dock.tracing.list.item(row).text() for row in range(6)]
+    assert [row for row in rows if row.startswith("Left out")] == [f"Left out: s2: {NAME}"]
