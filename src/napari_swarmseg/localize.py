@@ -240,8 +240,7 @@ def _saving(outcome: Outcome, folder: Path, *, replace_reviewed: bool) -> Job[st
 
 
 def verdict_of(localization: Localization) -> str:
-    fits = localization.fits
-    sought = " or ".join(localization.atlas.layers) if localization.atlas else "hippocampus"
+    fits, sought = localization.fits, localization.sought
     if len(fits) > 1:
         return "\n".join(f"{number}. {_summary(fit, sought)}" for number, fit in enumerate(fits, 1))
     advice = {

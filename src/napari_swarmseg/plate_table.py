@@ -53,6 +53,9 @@ class PlateTable(QTreeWidget):
             item = QTreeWidgetItem(self, [str(match.plate.number), *costs])
             item.setIcon(0, QIcon(_thumbnail(match.plate)))
             item.setToolTip(3, f"α = {match.alpha:.2f}")
+            if not match.plate.roi:
+                item.setDisabled(True)
+                item.setToolTip(0, "This plate has no hippocampus.")
 
     def mark(self, match: PlateMatch | None) -> None:
         """Select a row, or none, without `chosen`."""

@@ -38,6 +38,7 @@ class ReferenceSliceDock(SectionDock):
         self._plane: Plane | None = None
         self._overlaid: PlateMatch | None = None
         self.rankings: tuple[Ranking, ...] = ()
+        self._ranked_atlas = self._atlas_in_request()
 
         self.section = Choice(())
         self.section.setToolTip("The sections on this slide, in reading order.")
@@ -59,13 +60,14 @@ class ReferenceSliceDock(SectionDock):
         self.column.addWidget(row(self.draw, self.localize))
         self.column.addWidget(Fold("Options", self.form))
 
+        self.request.edited.connect(self._drop_other_planes_ranking)
         self.request.edited.connect(self._show_choice)
         self.reset.clicked.connect(self._forget_region)
         self.closed.connect(self._leave)
         self.refresh()
 
     def start(self, plane: Plane, parameters: LocateParameters) -> None:
-        self.subject = plane.layer
+        self.subject, self._ranked_atlas = plane.layer, self._atlas_in_request()
         job = _ranking(section_of(plane), parameters.changed(plate=None))
         self.runner.start(job, lambda rankings: self._finish(plane, rankings))
 
@@ -81,12 +83,8 @@ class ReferenceSliceDock(SectionDock):
     def _finish(self, plane: Plane, rankings: tuple[Ranking, ...]) -> None:
         self.request.choose(plane.layer)
         self._show_rankings(plane, rankings)
-        self.bar.message.say(
-            "Best first. Click a plate to see it and fit only that one, "
-            "or press Localize and let all plates compete."
-            if self.table.matches
-            else "No section was found in this image."
-        )
+        if not self.table.matches:
+            self.bar.message.say("No section was found in this image.")
 
     def _show_rankings(self, plane: Plane | None, rankings: tuple[Ranking, ...]) -> None:
         self._plane, self.rankings = plane, rankings
@@ -95,9 +93,24 @@ class ReferenceSliceDock(SectionDock):
         self._list_plates()
 
     def _list_plates(self) -> None:
-        matches = self.rankings[self.section.currentIndex()].matches if self.rankings else ()
-        self.table.show_matches(matches)
+        ranking = self.rankings[self.section.currentIndex()] if self.rankings else None
+        self.table.show_matches(ranking.matches if ranking else ())
         self._show_choice()
+        if ranking and ranking.matches:
+            plates = f"{ranking.plane or 'your'} plates".capitalize()
+            self.bar.message.say(
+                f"{plates}, best first. Click one to see it and fit only that one, "
+                "or press Localize and let all compete."
+            )
+
+    def _drop_other_planes_ranking(self) -> None:
+        """Its plates would go on being offered, and a click on one would settle the plane."""
+        if self.rankings and self._atlas_in_request() != self._ranked_atlas:
+            self.introduce()
+
+    def _atlas_in_request(self) -> tuple[object, object]:
+        entries = self.request.entries
+        return entries.get("plane", "auto"), entries.get("atlas")
 
     def _choose(self, match: PlateMatch) -> None:
         self.request.enter("plate", match.plate.number)
@@ -147,6 +160,7 @@ class ReferenceSliceDock(SectionDock):
 
     def _leave(self) -> None:
         self._tool.disarm()
+        self.request.edited.disconnect(self._drop_other_planes_ranking)
         self.request.edited.disconnect(self._show_choice)
 
 

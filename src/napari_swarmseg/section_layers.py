@@ -11,7 +11,7 @@ from swarmseg.sections.results import CentreLine, PlateMatch
 from swarmseg.sections.snapshots import SwarmView
 from swarmseg.study.colours import colour_of
 
-CENTRE_LINES = "SP and SG"
+CENTRE_LINES = "Centre lines"
 PLATE = "Plate"
 REGION = "Region"
 SWARM = "Swarm"

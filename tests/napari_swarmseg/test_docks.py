@@ -52,7 +52,7 @@ def core(monkeypatch):
             PlateMatch(load_atlas().plate(n), n / 100, 0.5, 0.5, to_section, Box(n, 5, 40, 30))
             for n in (9, 12, 14)
         )
-        return (Ranking(BOX, matches),) * core.sections
+        return (Ranking(BOX, matches, "sagittal"),) * core.sections
 
     monkeypatch.setattr(pipeline, "locate_job", locate_job)
     monkeypatch.setattr(pipeline, "ranking_job", ranking_job)
@@ -113,13 +113,13 @@ def test_scrolling_the_dock_changes_no_option(docked, qapp):
 
 
 def test_a_finished_run_leaves_only_its_result(in_flight, core, viewer, qtbot):
-    assert names(viewer) == ["a", "Swarm (a)", "SP and SG (a)"]
+    assert names(viewer) == ["a", "Swarm (a)", "Centre lines (a)"]
     assert len(viewer.layers[1].data) == 2 * 2 + 2 + 3
     in_flight.parts["Bounds"].setChecked(False)
     qtbot.waitUntil(lambda: len(viewer.layers[1].data) == 2 * 2 + 2)
     core.flying.clear()
     qtbot.waitUntil(in_flight.save.isEnabled)
-    qtbot.waitUntil(lambda: names(viewer) == ["a", "SP and SG (a)"])
+    qtbot.waitUntil(lambda: names(viewer) == ["a", "Centre lines (a)"])
     assert tuple(viewer.layers[-1].data[0, 0]) == (20, 10)
     assert in_flight.bar.message.text() == "Found: sagittal plate 10, confidence 0.90."
     (curve,) = in_flight.plot.curves.values()
@@ -158,9 +158,9 @@ def test_removing_the_image_stops_the_run(in_flight, viewer, qtbot, selected):
 
 
 def test_removing_an_overlay_does_not(in_flight, core, viewer, qtbot):
-    viewer.layers.remove("SP and SG (a)")
+    viewer.layers.remove("Centre lines (a)")
     core.flying.clear()
-    qtbot.waitUntil(lambda: names(viewer) == ["a", "SP and SG (a)"])
+    qtbot.waitUntil(lambda: names(viewer) == ["a", "Centre lines (a)"])
 
 
 def test_finding_nothing_clears_the_earlier_result(core, image, docked, run, viewer, qtbot):
@@ -243,3 +243,22 @@ def test_a_drawn_region_reaches_a_dock_that_is_opened_later(core, image, docked,
     assert "Region (a)" in names(viewer)
     run(docked(LocalizeDock))
     assert core.asked[-1].region == (30, 10, 80, 40)
+
+
+def test_a_ranking_names_its_plane_and_goes_when_another_is_chosen(
+    core, image, docked, run, viewer
+):
+    reference = docked(ReferenceSliceDock)
+    run(reference)
+    assert reference.bar.message.text().startswith("Sagittal plates")
+    reference.request.enter("fit.optimizer", "genetic")
+    assert reference.table.matches
+    reference.request.enter("plane", "coronal")
+    assert not reference.table.matches
+    assert names(viewer) == ["a"]
+
+
+def test_a_plate_without_a_hippocampus_cannot_be_chosen(docked):
+    table, plates = docked(ReferenceSliceDock).table, map(load_atlas("coronal").plate, (12, 70))
+    table.show_matches([PlateMatch(each, 0.1, 0.5, 0.5, np.eye(3), BOX) for each in plates])
+    assert [table.topLevelItem(row).isDisabled() for row in (0, 1)] == [True, False]

@@ -1,6 +1,7 @@
 """The controls for correcting a fit. Nothing is written until Save."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from qtpy.QtCore import Qt, Signal
@@ -30,12 +31,13 @@ from swarmseg.geometry import Box
 from swarmseg.jobs import Job, Progress, as_one_stage
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization
+from swarmseg.sections.sides import with_other_hemisphere
 from swarmseg.study.colours import layers_of
 from swarmseg.study.entries import Entry
 
 _HOW_TO_EDIT = "Drag a point to move its line. Right-click a line to delete it."
 _HOW_TO_TRACE = "Click along the middle of the layer. Right-click to finish."
-_HOW_TO_DRAW = f"Drag a rectangle around the hippocampus. {WHOLE} shows the whole section."
+_HOW_TO_DRAW = f"Drag a rectangle around what to fit. {WHOLE} shows the whole section."
 _Answer = QMessageBox.StandardButton
 
 
@@ -56,7 +58,8 @@ class CorrectionPanel(QWidget):
         self.traces: dict[str, QPushButton] = {}
         self._trace_buttons = QGridLayout()
         self.part = Choice(("dorsal", "ventral", "whole"))
-        self.part.setToolTip("Which part of the hippocampus the traced line belongs to.")
+        self.part.setToolTip("Which part the traced line belongs to.")
+        self.part.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.plate = QSpinBox()
         limits = LocateParameters.model_json_schema()["properties"]["plate"]["anyOf"][0]
         self.plate.setRange(0, limits["maximum"])
@@ -69,7 +72,7 @@ class CorrectionPanel(QWidget):
         self.save = button("Save correction", "The automatic result is kept too.", self._save)
         self.save.setStyleSheet(MAIN_BUTTON)
         self.undo = button(f"Undo ({UNDO})", "Take the latest change back.", self.tool.undo)
-        self.cancel = button("Cancel", "Leave the fit as it was.", self.finish)
+        self.cancel = button("Cancel", "Leave the fit as it was.", self._cancel)
         self.draw.setCheckable(True)
         traces = QWidget()
         traces.setLayout(self._trace_buttons)
@@ -97,14 +100,17 @@ class CorrectionPanel(QWidget):
 
     def begin(self, view: View) -> None:
         self.view = view
-        self._offer(view.localization)
+        self._offer(view.localization, view.fit)
         self.plate.setValue(0)
         self._desk.stage.select()
         self._desk.stage.show_lines(True)
-        self.tool.begin(Draft.of(view.fit))
+        atlas = view.localization.atlas
+        # The plane decides whether traced lines get sides.
+        plane = view.fit.plane or (atlas.plane if atlas else None)
+        self.tool.begin(Draft.of(replace(view.fit, plane=plane)))
         self.changed.emit()
 
-    def _offer(self, localization: Localization) -> None:
+    def _offer(self, localization: Localization, fit: Fit) -> None:
         """A button for each curve of the atlas that the result was fitted with."""
         for toggle in self.traces.values():
             toggle.hide()
@@ -120,8 +126,8 @@ class CorrectionPanel(QWidget):
             self._trace_buttons.addWidget(toggle, *divmod(index, 2))
         atlas = localization.atlas
         self.absent.setText("Not there" if atlas else "No hippocampus")
-        if atlas:
-            self.part.show_entry(atlas.plates[0].curves[0].part)
+        usual = atlas.plates[0].curves[0].part if atlas else "dorsal"
+        self.part.show_entry(fit.lines[0].part if fit.lines else usual)
 
     def resume(self) -> None:
         """Draw the draft again, now that the canvas is back."""
@@ -152,6 +158,10 @@ class CorrectionPanel(QWidget):
             self.tool.begin(None)
             self.changed.emit()
         return True
+
+    def _cancel(self) -> None:
+        self.finish()
+        self._message.say("")
 
     def _writing(self) -> Callable[[], Entry]:
         draft, view, sitting, finder = self.tool.draft, self.view, self._desk.sitting, self._finder
@@ -225,15 +235,20 @@ class CorrectionPanel(QWidget):
         self.tool.trace(None)
         with reporting(self._message):
             given = {"plate": self.plate.value() or None, "region": self._region}
-            parameters = self.view.localization.parameters.changed(**given)
+            parameters, automatic = self.view.localization.parameters, self.view.fit.automatic
             # A batch's plane may be the very thing that was wrong about this section.
-            parameters = parameters.changed(plane="auto") if given["plate"] else parameters
+            is_doubted = given["plate"] or (automatic.plane and not automatic.lines)
+            parameters = parameters.changed(
+                **given, plane="auto" if is_doubted else parameters.plane
+            )
             how = " and ".join(name for name, value in given.items() if value)
             take = partial(self._take_fit, f"run again with a given {how}" if how else "run again")
             self._runner.start(_refitting(self._finder, self.view, parameters), take)
 
     def _take_fit(self, how: str, fit: Fit) -> None:
         if fit.lines:
+            if self._region and self.tool.draft:
+                fit = with_other_hemisphere(fit, self.tool.draft.fit, self._region)
             self.tool.take(Draft.of(fit, how))
             self._zoom_to(fit)
             self._message.say("Check the new lines, then save them.")

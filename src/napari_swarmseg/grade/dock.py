@@ -166,7 +166,7 @@ class GradeDock(Dock):
         if trouble:
             self.facts.complain(trouble.cause)
         elif view or sitting.entry is None:
-            self.facts.say(wording.facts(sitting, bool(view and view.fit.lines)))
+            self.facts.say(wording.facts(sitting, view))
         else:
             self.facts.say("Reading the image…")
         self.grades.mark(mine.grade if mine else None)

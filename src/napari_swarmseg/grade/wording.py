@@ -1,5 +1,6 @@
 """What the dock says about the present fit."""
 
+from napari_swarmseg.browsing.views import View
 from napari_swarmseg.grade.selection import Graded, Selection
 from napari_swarmseg.grade.sitting import Sitting
 from swarmseg.study.entries import Entry
@@ -16,21 +17,24 @@ def heading(sitting: Sitting) -> str:
     return f"{sitting.position + 1:,} of {len(sitting.queue):,}: {title(sitting.entry)}"
 
 
-def facts(sitting: Sitting, has_lines: bool) -> str:
+def facts(sitting: Sitting, view: View | None) -> str:
     entry, selection = sitting.entry, sitting.selection
-    if entry is None:
+    if entry is None or view is None:
         return _how_to_see_more(selection)
+    has_lines, sought = bool(view.fit.lines), view.localization.sought
     if selection.is_blind:
         said = [] if has_lines else ["Nothing is traced."]
     elif entry.corrected_by:
-        said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else ': no hippocampus.'}"]
+        said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else f': no {sought}.'}"]
     else:
         kind = f"{entry.plane} plate" if entry.plane else "plate"
         plate = "" if entry.plate is None else f", {kind} {entry.plate}"
+        if view.fit.plane and not has_lines:
+            plate = f": it looks {view.fit.plane}"
         status = entry.status.replace("_", " ").capitalize()
         said = [f"{status}{plate}, confidence {entry.confidence:.2f}, {entry.method} method."]
     if not has_lines:
-        said.append("Perfect if there is no hippocampus, else Error.")
+        said.append(f"Perfect if there is no {sought}, else Error.")
     return " ".join([*said, *map(_opinion, selection.of_others(entry, sitting.study.grades))])
 
 

@@ -152,12 +152,15 @@ def _atlases(parameters: LocateParameters) -> list[Atlas]:
     atlases = list(map(load_atlas, PLANES))
     if not parameters.plate:
         return atlases
-    of_plane = [each for each in atlases if parameters.plane in ("auto", each.plane)]
-    numbered = [e for e in of_plane if any(p.number == parameters.plate for p in e.plates)]
-    if not numbered:
-        raise InputError(f"{of_plane[0].name} has no plate {parameters.plate}")
-    # The coronal plates that share a number with sagittal ones have no hippocampus.
-    return numbered[:1]
+    offered = {
+        each: [plate.number for plate in each.plates if plate.roi]
+        for each in atlases
+        if parameters.plane in ("auto", each.plane)
+    }
+    if having := [each for each, n in offered.items() if min(n) <= parameters.plate <= max(n)]:
+        return having
+    choices = ", or ".join(f"{e.plane} plates {min(n)} to {max(n)}" for e, n in offered.items())
+    raise InputError(f"the hippocampus is on {choices}, and not on plate {parameters.plate}")
 
 
 def _holder(region: Box, section: Section, tissues: tuple[Tissue, ...]) -> Tissue:

@@ -5,6 +5,7 @@ The default method tells which plane it is, and whether a coronal section has bo
 
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,7 +46,8 @@ def rank(
     """A plane that was given is ranked, whatever the section looks like."""
     atlases = [each for each in atlases if parameters.plane in ("auto", each.plane)]
     atlas = yield from _recognize(section, tissue, atlases, parameters, rng)
-    return (yield from within(_SHARE, 1, ranking.rank(section, tissue, atlas, parameters, rng)))
+    ranked = yield from within(_SHARE, 1, ranking.rank(section, tissue, atlas, parameters, rng))
+    return replace(ranked, plane=atlas.plane)
 
 
 def _recognize(

@@ -104,6 +104,11 @@ class Localization:
     """What the file `parameters.atlas` held, so that the result outlives that file."""
 
     @property
+    def sought(self) -> str:
+        """What a message calls the structure."""
+        return " or ".join(self.atlas.layers) if self.atlas else "hippocampus"
+
+    @property
     def best(self) -> Fit:
         """The most confident fit: the only one, unless the image is a slide of several."""
         return max(self.fits, key=lambda fit: fit.confidence)
@@ -160,3 +165,5 @@ class Ranking:
     box: Box
     """Where the section lies in the image."""
     matches: tuple[PlateMatch, ...]
+    plane: str | None = None
+    """That of the plates, if they are Allen's."""

@@ -28,10 +28,22 @@ def with_traced_sides(fit: Fit) -> Fit:
     if not fit.plane and not (is_pair and all(len({e.layer for e in g}) > 1 for g in groups)):
         return fit
     groups.sort(key=lambda group: _box(group).centre[0])
-    sides = _SIDES if is_pair else [group[0].side for group in groups]
+    sides = [group[0].side for group in groups]
+    if is_pair:
+        # In a section on its side, the one that has a name need not lie quite where that says.
+        sides = list(_SIDES[::-1] if sides[0] == "right" or sides[1] == "left" else _SIDES)
     side_of = {line: side for group, side in zip(groups, sides, strict=True) for line in group}
     lines = tuple(replace(line, side=line.side or side_of[line]) for line in fit.lines)
     return replace(fit, lines=lines, plane="coronal")
+
+
+def with_other_hemisphere(fit: Fit, earlier: Fit, region: Box) -> Fit:
+    """A fit within a region, and the earlier hippocampus of the other side if that lies outside."""
+    sides = {line.side for line in fit.lines}
+    other = [line for line in with_traced_sides(earlier).lines if line.side not in {None, *sides}]
+    if None in sides or not other or region.contains(_box(other).centre):
+        return fit
+    return replace(fit, lines=(*fit.lines, *other))
 
 
 def _hippocampi(lines: Sequence[CentreLine]) -> list[list[CentreLine]]:

@@ -79,7 +79,7 @@ def test_no_hippocampus(dock, panel, save):
 def test_run_again_with_a_plate_and_a_region(dock, panel, mouse, save, settle, study, monkeypatch):
     asked = []
 
-    def refit_job(section, number, parameters, seed):
+    def refit_job(section, number, parameters, seed, trained):
         asked.append((number, parameters.plate, parameters.region))
         yield from ()
         return study.load("a.png").best
@@ -93,6 +93,10 @@ def test_run_again_with_a_plate_and_a_region(dock, panel, mouse, save, settle, s
     settle(dock)
     assert asked == [(2, 7, (240, 60, 330, 100))]
     assert save().correction.how == "run again with a given plate and region"
+
+
+def test_the_part_of_a_traced_line_can_be_read(panel):
+    assert panel.part.width() > panel.part.fontMetrics().horizontalAdvance("ventral") + 20
 
 
 def test_an_edit_is_never_lost_silently(dock, panel, mouse, press, answers, study, on_disk, qtbot):

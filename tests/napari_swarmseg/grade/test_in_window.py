@@ -91,7 +91,7 @@ def test_from_localize_to_a_grade_and_back(
     qtbot.keyClick(canvas, "u")
     assert not dock.desk.is_busy
     assert on_disk() == [("a", Grade.GOOD, "")]
-    assert [layer.name for layer in viewer.layers] == ["a", "SP and SG (a)"]
+    assert [layer.name for layer in viewer.layers] == ["a", "Centre lines (a)"]
 
 
 def test_hidden_lines_can_be_replaced_by_fewer(make_napari_viewer):

@@ -7,7 +7,9 @@ from benchmarks.coronal_accuracy import marks
 from benchmarks.labelled_sections import real_cases
 from swarmseg import Section
 from swarmseg.geometry import Box, resample_every
+from swarmseg.sections.pipeline import locate_job
 from swarmseg.sections.simulated import simulate_section
+from swarmseg.sections.snapshots import FitProgress
 
 UM = 16.0
 
@@ -46,6 +48,19 @@ def test_both_hemispheres_are_named_by_their_side_of_the_image(plate, angle, mir
     for line in fit.lines:
         is_left = line.points[:, 0].mean() < true.section.box.centre[0]
         assert line.side == ("left" if is_left else "right")
+
+
+def test_the_hemispheres_of_a_section_on_its_side_have_different_names(truth):
+    fit = swarmseg.locate(Section(np.rot90(truth.section.read().pixels).copy())).best
+    assert sorted(e.side for e in fit.lines if (e.layer, e.part) == ("SP", "dorsal")) == [
+        "left",
+        "right",
+    ]
+
+
+def test_a_flat_image_lets_no_swarm_fly():
+    job = locate_job(Section(np.full((300, 400), 255, np.uint8)))
+    assert not any(isinstance(snapshot, FitProgress) for snapshot in job)
 
 
 def test_a_half_that_the_frame_cuts_at_the_midline(truth):

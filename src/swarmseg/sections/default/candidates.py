@@ -83,6 +83,8 @@ def find_candidates(
     rng: np.random.Generator,
 ) -> Job[list[Candidate]]:
     leads = yield from within(0, 0.4, _find_leads(scene, search, templates, parameters))
+    if not leads:
+        return []
     leads = [leads[i] for i in _shortlist(leads, [lead.score for lead in leads], _MOST_LEADS)]
 
     give = _CORONAL_GIVE if templates[0].is_coronal else 1
@@ -120,6 +122,8 @@ def _find_leads(
         progress = Progress("Looking for cell layers", index / len(search.pixel_sizes))
         yield progress
         for ridges in scene.ridges(search.box, pixel_size, parameters.polarity, sifted):
+            if ridges.is_blank:
+                continue
             for found in scan(ridges, templates, search.ways, _LEADS_PER_MAP_AND_TEMPLATE):
                 leads += found
                 yield progress

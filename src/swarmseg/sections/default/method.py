@@ -39,12 +39,15 @@ def fit(
     if parameters.plane not in ("auto", atlas.plane):
         return Fit(Status.NOT_FOUND, 0.0, tissue.box, plane=atlas.plane)
     lines: tuple[CentreLine, ...] = ()
-    for each in claim.hemispheres:
-        best = each.verdict.best
+    bests = [each.verdict.best for each in claim.hemispheres]
+    middle = np.mean([best.points.mean(axis=0) for best in bests], axis=0)
+    for each, best in zip(claim.hemispheres, bests, strict=True):
         own = best.centre_lines() + (
             yield from within(0.9, 1, ventral_lines(each, verdict.clues.box))
         )
-        lines += with_side(own, best.pose[:2, 0]) if atlas.has_hemispheres else own
+        # In a section on its side, the poses of both hemispheres may lean the same way.
+        lateral = best.points.mean(axis=0) - middle if bests[1:] else best.pose[:2, 0]
+        lines += with_side(own, lateral) if atlas.has_hemispheres else own
     numbers = [plate.number for plate in atlas.plates if plate.roi]
     return Fit(
         Status.FOUND if confidence >= FOUND else Status.UNCERTAIN,

@@ -44,6 +44,11 @@ class RidgeMap:
         """The map's frame, in its own pixels."""
         return Box(0, 0, *self.density.shape[::-1])
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether the image is flat. Noise is not: its best leads rival a faint ventral part's."""
+        return not self.density.any()
+
     @cached_property
     def any_direction(self) -> Array:
         return self.strength.max(axis=0)
@@ -69,6 +74,11 @@ def ridge_maps(patch: Patch, step: float, polarities: tuple[str, ...]) -> list[R
     image = _standardized(patch.pixels)
     signs = [np.float32(1 if polarity == "bright" else -1) for polarity in polarities]
     ridges = np.zeros((len(signs), DIRECTIONS, *image.shape), np.float32)
+    if not image.any():
+        return [
+            RidgeMap(ridge, image, patch.to_section, polarity)
+            for ridge, polarity in zip(ridges, polarities, strict=True)
+        ]
     roots = np.zeros(image.shape, np.float32)
     for width in _WIDTHS:
         for direction, (peak, edge) in enumerate(_across(image, *width)):
