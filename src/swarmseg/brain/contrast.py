@@ -15,6 +15,8 @@ _NOT_T1 = (
     "the contrast is not T1: white matter is not brighter than the cortex around it. "
     "Use a T1-weighted scan of a brain, not T2, FLAIR, proton density or CT"
 )
+_LEAST_CONTRAST = 1.05
+"""Of white matter over grey: 1.1 or more in T1. The soft tissues of a CT are closer."""
 _DEEP_MM = 15
 _LEAST_DEPTH_RATIO = 1.06
 """Of white matter's mean depth to grey matter's: 1.2 or more in T1, and under 0.95 in others."""
@@ -23,7 +25,7 @@ _MOST_GAP_RATIO = 2.2
 
 
 def check_levels(levels: Levels) -> Levels:
-    if not (levels.csf < levels.gm and 0 < 1.02 * levels.gm < levels.wm):
+    if not (levels.csf < levels.gm and 0 < _LEAST_CONTRAST * levels.gm < levels.wm):
         raise InputError("three tissues cannot be told apart in this image: its contrast is not T1")
     return levels
 

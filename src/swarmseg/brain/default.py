@@ -28,6 +28,8 @@ from swarmseg.jobs import Job, Progress, within
 _STRENGTH = 0.45
 """Of the denoising, in standard deviations of the noise."""
 _SAMPLE = 100_000
+_PUREST_CSF = 0.2
+"""The evenest share of its core gives CSF's level. Narrow sulci are all a little too bright."""
 _LEAST_CORE = 20
 """Fewer voxels say less about a tissue than the survey did."""
 
@@ -49,7 +51,10 @@ def estimate(
     anthills, pheromone, cores = {}, {}, {}
     for label, tissue in enumerate(TISSUES, 1):
         deposit = core_deposit(smooth, roughness, brain.usable, first.band(tissue))
-        anthills[tissue] = given.get(tissue) or place_anthills(brain, deposit)
+        # The ventricles hold the purest CSF, though not the most.
+        is_ventricular = tissue == "csf" and first.has_pure_csf
+        sites = deposit * resized(survey.is_deep, deposit.shape) if is_ventricular else deposit
+        anthills[tissue] = given.get(tissue) or place_anthills(brain, sites)
         nests = nests_near(anthills[tissue], brain, deposit)
         growing = colonize(brain, tissue, core_terrain(brain, deposit), nests, rng)
         pheromone[tissue] = yield from within(0.2 * label, 0.2 * label + 0.2, growing)
@@ -68,6 +73,9 @@ def estimate(
     if not first.has_pure_csf and "csf" not in given:
         cores.pop("csf", None)
     peaks: dict[str, Any] = {name: _peak(smooth, core)[0] for name, core in cores.items()}
+    if "csf" in cores:
+        marks = pheromone["csf"].take(cores["csf"])
+        peaks["csf"], _ = _peak(smooth, cores["csf"][marks >= np.quantile(marks, 1 - _PUREST_CSF)])
     levels = first._replace(**peaks).array
 
     yield Progress("Unmixing", 0.9)

@@ -29,6 +29,7 @@ _SIDE = 2.0
 """Of the working grid. All lengths here are in mm."""
 _CRANIUM, _WIDEST_CORE = 65, 88
 """How far from the middle white matter is sought, and followed. That leaves out the neck."""
+_EVENNESS_BLUR = 22
 _DEGREES = (1, 1, 2, 2, 2, 3, 3)
 _TOLERANCE = 0.08
 _FAT = 1.35
@@ -43,6 +44,8 @@ _BRIDGE, _SULCI, _CSF_RIM = 4.1, 10, 2.2
 """The radii of what is cut off as nerves or dura, of what is closed, and the CSF that is added."""
 _LEAST_CORE, _LEAST_BRAIN = 0.07, 0.5
 """The share of the brain that is core, and that of the cranium which is brain."""
+_MOST_BRIGHT = 0.25
+"""The share of a brain's surface that may have nothing dark beside it. A liver's has more."""
 
 
 def find_brain(values: Array, has_value: Array, sides: Array) -> Job[tuple[Array, str]]:
@@ -85,8 +88,8 @@ def _middle(cells: Array, head: Array, steps: Array) -> Array:
     """Where the head is both thick and even. A neck is thinner, and a jaw or a shoulder rougher."""
     sparse, roughness = np.s_[::2, ::2, ::2], _relative_roughness(cells)
     depth = ndimage.distance_transform_edt(np.pad(head[sparse], 1), 2 * steps)[1:-1, 1:-1, 1:-1]
-    is_even = (head & (roughness <= np.median(roughness[head])))[sparse]
-    likeness = depth**2 * ndimage.gaussian_filter(is_even, _CRANIUM / 6 / steps, output=float)
+    even = (purity(roughness, roughness[head]) * head)[sparse]
+    likeness = depth**2 * ndimage.gaussian_filter(even, _EVENNESS_BLUR / (2 * steps))
     return 2 * np.argwhere(likeness >= 0.7 * likeness.max()).mean(axis=0)
 
 
@@ -146,5 +149,8 @@ def _within_skull(cells: Array, from_core: Array, steps: Array, is_bare: bool) -
     yield Progress(_STAGE, 0.9)
     solid = largest_piece(core | eroded(basin, steps, _BRIDGE))
     brain = closed(basin & dilated(solid, steps, _BRIDGE + _SIDE), steps, _SULCI)
+    surface = brain & ~ndimage.binary_erosion(brain, border_value=1)
+    if (surface & ~dilated(cells < pia, steps, 2 * _SIDE)).sum() > _MOST_BRIGHT * surface.sum():
+        raise InputError(NO_BRAIN)
     rim = dilated(brain, steps, _CSF_RIM) & (cells > _BONE * grey) & (cells < pia)
     return filled(brain | rim)

@@ -29,6 +29,8 @@ class Survey:
     """Of the image over `field`."""
     plain_levels: Levels
     """Of the image as it is."""
+    is_deep: Array
+    """The inner half of the brain or more, on the coarse grid."""
 
 
 def survey_of(brain: Brain) -> Job[Survey]:
@@ -40,11 +42,11 @@ def survey_of(brain: Brain) -> Job[Survey]:
     inside = share >= share.max() / 2
     roughness = roughness_of(cells)
     pure = purity(roughness, roughness[inside]) * inside
-    depth = distance_from(~inside, steps, _DEEP_MM)[inside]
-    is_deep = depth >= np.median(depth)
+    depth = distance_from(~inside, steps, _DEEP_MM)
+    is_deep = depth >= np.median(depth[inside])
 
     def levels_under(field: Array) -> Levels:
-        return check_levels(Levels.of(cells[inside] / field[inside], pure[inside], is_deep))
+        return check_levels(Levels.of(cells[inside] / field[inside], pure[inside], is_deep[inside]))
 
     plain_levels = levels_under(np.ones_like(cells))
     yield Progress(_STAGE, 0.3)
@@ -65,4 +67,4 @@ def survey_of(brain: Brain) -> Job[Survey]:
         field /= field[inside].mean()
         levels = levels_under(field)
     check_contrast(cells / field, inside, resized(brain.mask, shape) >= 0.5, steps, levels)
-    return Survey(field, levels, plain_levels)
+    return Survey(field, levels, plain_levels, is_deep)

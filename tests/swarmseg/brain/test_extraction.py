@@ -4,6 +4,7 @@ import pytest
 from swarmseg import Volume, read_volume, tissue_fractions
 from swarmseg.brain.simulated import simulated_head
 from swarmseg.colony.scores import score
+from swarmseg.errors import InputError
 
 
 def assert_finds(volume, mask, least=0.93):
@@ -38,6 +39,14 @@ def test_a_dark_lesion_at_the_surface_stays_in_the_brain(head):
     lesion = head.mask & (np.sqrt((z - 45) ** 2 + (y - 50) ** 2 + (x - 12) ** 2) < 14)
     sick = Volume(np.where(lesion, 100, head.volume.array), head.volume.spacing)
     np.testing.assert_array_equal(tissue_fractions(sick, lesions=lesion).lesions, lesion)
+
+
+def test_a_chest_is_no_head_even_without_hounsfield_units(data_dir):
+    for path in sorted((data_dir / "lung/scans").glob("*.nii.gz"))[:3]:
+        ct = read_volume(path)
+        coarse = Volume(ct.array[::2, ::4, ::4] + 1024, np.multiply(ct.spacing, (2, 4, 4)))
+        with pytest.raises(InputError, match="not T1"):
+            tissue_fractions(coarse)
 
 
 def test_colin27(data_dir):
