@@ -47,7 +47,7 @@ def write_czi(path, planes, names=(), size=None, *, axis="C", tiles=None):
             "<2siqiiB5xi", b"DV", kind, 544 + len(body), 0, 0, factor > 1, len(place)
         )
         for name, start in place.items():
-            length = stored[name] * factor if name in stored else 1
+            length = round(stored[name] * factor) if name in stored else 1
             entry += struct.pack("<4siifi", name.encode(), start, length, 0, stored.get(name, 1))
         head = (struct.pack("<iiq", 0, 0, pixels.nbytes) + entry).ljust(256, b"\0")
         body += segment(b"ZISRAWSUBBLOCK", head + pixels.tobytes())

@@ -1,6 +1,6 @@
 """Zeiss's CZI files, through czifile. A mosaic is put together a window at a time."""
 
-import math
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,11 +25,9 @@ def open_czi(path: Path) -> StoredImage:
         limits.check_size(rows, columns, stains * colours)
         limits.check_is_covered(rows * columns, sum(e.stored_size for e in image.directory_entries))
         levels = [
-            _level(
-                path, number, factor, (rows // factor, columns // factor, stains * colours), each
-            )
-            for number, each in enumerate(image.levels)
-            if (factor := _factor(each) if number else 1) and factor <= min(rows, columns)
+            _level(path, factor, (rows // factor, columns // factor, stains * colours), image.dtype)
+            for factor, level in _pyramid(image, czi).items()
+            if factor <= min(rows, columns) and _spans(level, factor, columns, rows)
         ]
         names = [None if name.startswith("Channel:") else name for name in image.channels]
         if (stains, colours) == (1, len(RGB)):
@@ -60,19 +58,24 @@ def _first_channel(image: CziImage) -> int:
     return image.start[image.dims.index("C")] if "C" in image.dims else 0
 
 
-def _factor(level: CziImage) -> int | None:
-    """By how much a level of the pyramid is shrunk, if that is a whole number."""
-    factor = max(level.directory_entries[0].scale)
-    return (
-        round(factor) if factor > 1 and math.isclose(factor, round(factor), rel_tol=0.01) else None
-    )
+def _pyramid(image: CziImage, czi: CziFile) -> dict[int, CziImage]:
+    """By how much each is shrunk. czifile makes a level of its own of a corner tile of odd size."""
+    tiles = defaultdict(list)
+    for level in image.levels[1:]:
+        tiles[round(max(level.directory_entries[0].scale))] += level.directory_entries
+    coarse = {
+        factor: CziImage(czi, tuple(tiles[factor]), squeeze=False) for factor in sorted(tiles)
+    }
+    return {1: image} | {factor: level for factor, level in coarse.items() if factor > 1}
 
 
-def _level(
-    path: Path, number: int, factor: int, shape: tuple[int, int, int], level: CziImage
-) -> Level:
+def _spans(level: CziImage, factor: int, columns: int, rows: int) -> bool:
+    """A level that is only of a part, or not shrunk by a whole number, is of no use."""
+    return np.allclose(level.bbox[2:], (columns / factor, rows / factor), rtol=0.01, atol=2)
+
+
+def _level(path: Path, factor: int, shape: tuple[int, int, int], dtype: np.dtype[Any]) -> Level:
     """The file is open only while it is read."""
-    dtype = level.dtype
 
     @cache
     def unscanned() -> int:
@@ -88,13 +91,14 @@ def _level(
         pixels = np.full((height, width, shape[2]), unscanned(), dtype)
         with CziFile(path, squeeze=False) as czi:
             image = czi.scenes()
+            level = _pyramid(image, czi)[factor] if factor > 1 else image
             x, y = (round(start / factor) for start in image.bbox[:2])
             roi = (x + left) * factor, (y + top) * factor, width * factor, height * factor
             stains = image.sizes.get("C", 1)
             for index, planes in enumerate(np.split(pixels, stains, axis=2)):
                 stain: dict[str, Any] = {"C": _first_channel(image) + index} if stains > 1 else {}
                 try:
-                    part = image.levels[number](roi=roi, pixeltype=image.pixeltype, **stain)
+                    part = level(roi=roi, pixeltype=image.pixeltype, **stain)
                 except ValueError:  # No tile lies in the window.
                     continue
                 found = channels_last(part.asarray(fillvalue=unscanned()), part.dims)

@@ -55,11 +55,26 @@ def test_a_czi_mosaic_is_put_together_and_its_pyramid_is_used(tmp_path):
         for x in (0, 40)
     ]
     coarse = halved(PLANES) + 1
-    tiles += [(coarse[c], {"X": -1000, "Y": 6, "C": c, "M": 0}, 2) for c in (0, 1)]
+    tiles += [
+        (coarse[c, y : y + 20, x : x + 25], {"X": 2 * x - 1000, "Y": 2 * y + 6, "C": c, "M": 0}, 2)
+        for c in (0, 1)
+        for y in (0, 20)
+        for x in (0, 25)
+    ]
     section = read_section(write_czi(tmp_path / "a.czi", (), NAMES, tiles=tiles))
     assert_reads_like(section, PLANES)
     patch = section.read(Box(10, 20, 60, 70), step=2)
     np.testing.assert_array_equal(patch.pixels, np.dstack(coarse[:, 10:35, 5:30]))
+
+
+def test_a_pyramids_corner_tile_of_odd_size_belongs_to_its_level(tmp_path):
+    tiles = [(np.ones((799, 799), np.uint8), {}, 1)]
+    for x, y in (0, 0), (0, 400), (400, 0), (400, 400):
+        shrinkage = 399 / 200 if x and y else 2
+        tiles.append((np.full((200, 200), 2, np.uint8), {"X": x, "Y": y}, shrinkage))
+    assert (
+        read_section(write_czi(tmp_path / "a.czi", (), tiles=tiles)).read(step=2).pixels == 2
+    ).all()
 
 
 def test_what_a_bright_field_scan_left_out_is_white(tmp_path):
