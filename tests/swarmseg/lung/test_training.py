@@ -18,6 +18,14 @@ def test_a_classifier_learns_what_its_own_scans_call_a_nodule(chest_and_marks, t
     assert hits([each.centre for each in found.findings], marks).nonzero()[1].tolist() == [3]
 
 
+def test_a_nodule_is_counted_once_and_its_rim_is_not_taught_as_false():
+    centres = np.outer([1, 0, 5, 30, 60], (1, 0, 0))
+    examples = Examples(np.ones((5, 3)), centres, (Mark(0, 0, 0, 8), Mark(30, 0, 0, counts=False)))
+    assert [rows.tolist() for rows in examples.on_nodules] == [[0, 1]]
+    assert np.flatnonzero(examples.is_nodule).tolist() == [0]
+    assert np.flatnonzero(examples.is_false).tolist() == [4]
+
+
 def test_annotations_that_miss_every_candidate_are_refused():
     examples = Examples(np.ones((2, 3), np.float32), np.zeros((2, 3)), (Mark(100, 0, 0),))
     with pytest.raises(InputError, match="patient coordinates"):
