@@ -19,6 +19,7 @@ from swarmseg.images.window import Voxel, Window, as_voxel
 from swarmseg.jobs import Job, Progress
 
 _FEWEST_SLICES, _FEWEST_VOXELS = 3, 1000
+_NARROWEST_MM, _WIDEST_MM = 20, 2500
 _USUAL_FIELD_MM = 220
 """The longest side of a scan whose spacing is unknown is taken to be this."""
 _SAMPLE = 200_000
@@ -50,6 +51,12 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
         raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
     if min(volume.frame.shape) < _FEWEST_SLICES:
         raise InputError(f"a brain scan must be 3D; this image has shape {volume.shape}")
+    sides = volume.voxel_sides * (1 if volume.spacing else _USUAL_FIELD_MM / max(volume.shape))
+    if not _NARROWEST_MM <= (field := (sides * volume.shape).max()) <= _WIDEST_MM:
+        raise InputError(
+            f"the image is {field:.4g} mm across, which is no human brain's size: "
+            "check that its spacing is in mm"
+        )
     if mask is not None:
         mask = _checked_mask("mask", mask, volume)
         if not mask.any():
@@ -63,7 +70,6 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
     black = _black(values, has_value)
     values -= black
     values[~has_value] = 0
-    sides = volume.voxel_sides * (1 if volume.spacing else _USUAL_FIELD_MM / max(volume.shape))
     origin = "given"
     if mask is None:
         mask, origin = yield from find_brain(values, has_value, sides)

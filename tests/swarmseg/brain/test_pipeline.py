@@ -188,6 +188,12 @@ def test_what_is_no_brain_is_refused(array, message):
         tissue_fractions(Volume(array))
 
 
+@pytest.mark.parametrize("side", [0.002, 2000])
+def test_a_spacing_in_another_unit_is_named_as_the_cause(head, side):
+    with pytest.raises(InputError, match="spacing is in mm"):
+        tissue_fractions(Volume(head.volume.array, (side,) * 3), head.mask)
+
+
 def test_a_ct_is_refused(head):
     units = np.where(head.mask, np.tensordot([5, 40, 28], head.fractions, 1), -1000)
     with pytest.raises(InputError, match="not T1"):
