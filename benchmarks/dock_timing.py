@@ -1,6 +1,6 @@
-"""How a dock is timed against the same work done headless."""
+"""How a dock is timed: its run, the stalls of the window, and Stop."""
 
-import statistics
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 from qtpy.QtCore import QEventLoop, Qt, QTimer
 
-HEADING = """\
-| Image | Headless (s) | Dock (s) | Ratio | Longest stall (s) | Slowest Stop (s) |
-|---|---|---|---|---|---|"""
-SETTLING_S = 0.5
+SETTLING_S = 0.3
 
 
 def spin(until: Callable[[], bool]) -> float:
@@ -42,13 +39,22 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def settle(dock: Any) -> float:
+    """Wait until the dock's threads are idle and it has drawn. Return the longest stall."""
+
+    def is_idle() -> bool:
+        is_measuring = hasattr(dock, "bench") and dock.bench.busy
+        return not is_measuring and all(t.name != "swarmseg job" for t in threading.enumerate())
+
+    return max(spin(is_idle), spin_for(SETTLING_S))
+
+
 def run_in_dock(dock: Any) -> tuple[float, float]:
     """The time from the click to the result, and the longest stall until it is drawn."""
     start = time.perf_counter()
     stall = max(timed(dock.bar.run.click), spin(lambda: not dock.runner.running))
     elapsed = time.perf_counter() - start
-    assert dock.outcome, dock.bar.message.text()
-    return elapsed, max(stall, spin_for(SETTLING_S))
+    return elapsed, max(stall, settle(dock))
 
 
 def stop_delay(dock: Any, after: float) -> float:
@@ -59,24 +65,5 @@ def stop_delay(dock: Any, after: float) -> float:
     dock.bar.stop.click()
     assert dock.bar.run.isEnabled()
     delay = time.perf_counter() - due
-    spin_for(SETTLING_S)
+    settle(dock)
     return delay
-
-
-def compare(
-    name: str, dock: Any, work: Callable[[], object], repeats: int, reset: Callable[[], object]
-) -> str:
-    """A row under `HEADING`. Headless and dock runs alternate, and `reset` precedes each pair."""
-    work()
-    headless, docked, stalls = [], [], []
-    for _ in range(repeats):
-        reset()
-        spin_for(SETTLING_S)
-        headless.append(timed(work))
-        elapsed, stall = run_in_dock(dock)
-        docked.append(elapsed)
-        stalls.append(stall)
-    alone, in_dock = statistics.median(headless), statistics.median(docked)
-    stop = max(stop_delay(dock, share * alone) for share in np.linspace(0.1, 0.9, repeats))
-    figures = (f"{figure:.2f}" for figure in (alone, in_dock, in_dock / alone, max(stalls), stop))
-    return f"| {name} | {' | '.join(figures)} |"

@@ -20,7 +20,7 @@ from qtpy.QtTest import QTest
 
 import swarmseg
 from benchmarks.dock_timing import spin, spin_for, timed
-from benchmarks.section_speed import enlarge
+from benchmarks.enlarging import enlarge
 from napari_swarmseg.dock import open_dock
 from napari_swarmseg.grade.dock import GradeDock
 from napari_swarmseg.grade.keys import GRADE_KEYS

@@ -12,13 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
-from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from benchmarks.enlarging import copy_images
+from benchmarks.memory import Offspring
 from swarmseg.study.names import find_images
 
 
@@ -32,13 +32,6 @@ class Run(NamedTuple):
     """Processor time. That of other programs shows whether the machine was idle."""
 
 
-def copy_images(sections: list[Path], count: int, folder: Path) -> Path:
-    folder.mkdir()
-    for number, section in enumerate(islice(cycle(sections), count)):
-        (folder / f"{number:05}{section.suffix}").write_bytes(section.read_bytes())
-    return folder
-
-
 def busy_seconds() -> float:
     times = psutil.cpu_times()
     return times.user + times.nice + times.system
@@ -46,21 +39,15 @@ def busy_seconds() -> float:
 
 def run_batch(images: Path, out: Path, workers: int) -> Run:
     command = ["-m", "swarmseg", "locate", images, "--out", out, "--workers", str(workers)]
-    start, busy_before, peak, spent = time.perf_counter(), busy_seconds(), 0, {}
-    with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as process:
-        parent = psutil.Process(process.pid)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [parent, *parent.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-                spent |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-            time.sleep(0.1)
-    if process.returncode:
-        sys.exit("the batch failed")
+    start, busy_before = time.perf_counter(), busy_seconds()
+    with Offspring() as offspring:
+        process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+        if process.wait():
+            sys.exit("the batch failed")
+        seconds = time.perf_counter() - start
+    spent = offspring.cpu_seconds
     others = busy_seconds() - busy_before - sum(spent.values())
-    return Run(
-        time.perf_counter() - start, peak, spent.pop(parent.pid), sum(spent.values()), others
-    )
+    return Run(seconds, offspring.peak, spent.pop(process.pid), sum(spent.values()), others)
 
 
 def report(title: str, count: int, run: Run) -> None:

@@ -1,0 +1,1 @@
+"""Every feature, timed through Python, the command line and its dock."""
