@@ -60,7 +60,7 @@ def _first_channel(image: CziImage) -> int:
 
 def _pyramid(image: CziImage, czi: CziFile) -> dict[int, CziImage]:
     """By how much each is shrunk. czifile makes a level of its own of a corner tile of odd size."""
-    tiles = defaultdict(list)
+    tiles: defaultdict[int, list[Any]] = defaultdict(list)
     for level in image.levels[1:]:
         tiles[round(max(level.directory_entries[0].scale))] += level.directory_entries
     coarse = {

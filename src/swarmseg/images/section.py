@@ -128,6 +128,7 @@ class Section:
         """The same image, read from its full resolution alone, so that a JPEG is decoded once."""
         finest = copy.copy(self)
         finest._levels = self._levels[:1]
+        finest.empty_channels = self.empty_channels  # Judged at a coarse level.
         return finest
 
     def levels(self) -> list[Any]:
