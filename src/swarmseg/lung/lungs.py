@@ -17,8 +17,8 @@ from swarmseg.lung.screening import refuse
 SIDE_MM = 2.0
 _STAGE = "Finding the lungs"
 _LUNG_EDGE_HU = -400
-_GAS_HU = -975
-"""A region with a lower median holds only gas: bowel, a sinus, or a gap beside the table."""
+_GAS_HU, _LEAST_VESSEL_SHARE = -975, 0.02
+"""A darker region without vessels holds only gas: bowel, a sinus, or a gap beside the table."""
 _LEAST_SECTION = 600
 """24 cm², which a lung's widest slice exceeds and a sinus does not."""
 _TRACHEA_SECTION, _TRACHEA_OFF_CENTRE, _LEAST_TRACHEA_LENGTH = (12, 200), 18, 6
@@ -83,10 +83,19 @@ def _breathed_air(image: Array) -> Job[Array]:
         if sizes[label] <= max(_LEAST_SECTION, 0.04 * largest):
             break
         region = regions == label
-        if np.mean(walls[region] == 4) > 0.3 and np.median(image[region]) > _GAS_HU:
+        if np.mean(walls[region] == 4) <= 0.3:
+            continue
+        is_large = sizes[label] > 0.3 * largest
+        if np.median(image[region]) > _GAS_HU or (is_large and _has_vessels(region, image)):
             air |= region
             largest = max(largest, sizes[label])
     return air
+
+
+def _has_vessels(region: Array, image: Array) -> bool:
+    """A lung with severe emphysema is as dark as gas, but vessels still cross it."""
+    inner = image[eroded(region, 2)]
+    return bool(len(inner) and np.mean(inner > np.median(inner) + 100) > _LEAST_VESSEL_SHARE)
 
 
 def _trachea(air: Array, image: Array, midline: float) -> Array:

@@ -28,6 +28,12 @@ def test_lungs_that_touch_are_parted_at_their_junction_and_not_at_the_midline():
     assert np.mean(labels[is_lung & (X > 18)] == LEFT) > 0.99
 
 
+def test_lungs_as_dark_as_gas_are_known_by_their_vessels():
+    is_lung, is_vessel = np.hypot(Y, abs(X) - 65) < 55, (Y % 10 == 0) & (X % 10 == 0)
+    labels = labels_of(np.where(is_lung, np.where(is_vessel, -600, -990), 40))
+    assert np.mean(labels[is_lung] > 0) > 0.97
+
+
 def test_a_single_lung_keeps_its_side():
     labels = labels_of(np.where(np.hypot(Y, X - 65) < 55, -850, 40))
     assert np.unique(labels).tolist() == [0, LEFT]
