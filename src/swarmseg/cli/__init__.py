@@ -3,6 +3,7 @@
 A subcommand's module is imported once it is named, and imports what is heavy only when it runs.
 """
 
+import gc
 import inspect
 from importlib import import_module
 from typing import Annotated, Any
@@ -76,4 +77,7 @@ def _swarmseg(
 
 
 def main() -> None:
-    app(prog_name="swarmseg")
+    try:
+        app(prog_name="swarmseg")
+    finally:
+        gc.freeze()  # On its way out, Python would take a quarter second to collect numba.
