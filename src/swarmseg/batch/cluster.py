@@ -24,7 +24,7 @@ class ClusterCrew:
             from distributed import Client
         except ImportError:
             raise InputError(
-                'a scheduler needs dask.distributed: pip install "napari-swarmseg[cluster]"'
+                'a scheduler needs dask.distributed: pip install ".[cluster]" in your clone'
             ) from None
         self._work, self._address = work, address
         try:

@@ -40,7 +40,7 @@ def ending_on_errors(output: Path) -> Iterator[None]:
 
 def silence_decoders() -> None:
     """A damaged file gets our one line, without its decoder's remarks."""
-    for decoder in ("tifffile", "imagecodecs"):
+    for decoder in ("tifffile", "imagecodecs", "czifile", "liffile"):
         logging.getLogger(decoder).setLevel(logging.CRITICAL)
 
 

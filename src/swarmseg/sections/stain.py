@@ -24,11 +24,11 @@ def read_stain(
 
 
 def stain_channels(section: Section, channel: str | None) -> list[int]:
-    """The channel given by name or by number from 1; else a nuclear stain; else all of them."""
+    """The channel given by name or by number from 1; else a nuclear stain; else all not empty."""
     names = [name.casefold() for name in section.channels]
     if channel is None:
-        nuclear = [index for index, name in enumerate(names) if _NUCLEAR_STAIN.search(name)]
-        return nuclear[:1] or list(range(len(names)))
+        shown = [index for index in range(len(names)) if index not in section.empty_channels]
+        return [index for index in shown if _NUCLEAR_STAIN.search(names[index])][:1] or shown
     for choices in (names, [str(number + 1) for number in range(len(names))]):
         if channel.strip().casefold() in choices:
             return [choices.index(channel.strip().casefold())]

@@ -105,7 +105,7 @@ class Study:
         source = localization.source
         if source.path is None:
             raise MissingImageError(f"{source.name} was fitted in memory, and has no file")
-        if not source.path.is_file():
+        if not source.path.exists():
             raise MissingImageError(f"{source.path} is missing; relink the study to its images")
         section = read_section(source.path, source.pixel_size)
         if section.source.digest != source.digest:

@@ -99,5 +99,5 @@ def test_a_scheduler_that_cannot_be_used_is_named(monkeypatch):
         with pytest.raises(InputError, match=f"no dask scheduler answers at {address}"):
             drain(map_job(print, [1], print, scheduler=address))
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"napari-swarmseg\[cluster\]"):
+        with pytest.raises(InputError, match=r"\.\[cluster\]"):
             drain(map_job(print, [1], print, scheduler=address))

@@ -74,3 +74,5 @@ def test_an_ome_zarr_folder_is_found_again(result_of, tmp_path):
     moved = (tmp_path / "a.zarr").rename(tmp_path / "new" / "b.zarr")
     relinked, _ = drain(relink_job(Study(tmp_path / "results"), [tmp_path / "new"]))
     assert relinked == {"a.zarr": moved}
+    study = Study(tmp_path / "results")
+    assert study.open_image(study.load("a.zarr")).source.path == moved

@@ -12,11 +12,12 @@ from swarmseg.atomic import drafting
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import map_job
 from swarmseg.errors import InputError
+from swarmseg.images.volume_reading import read_volume
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.lung.training import Examples, examples_job, fit_job
 from swarmseg.study.anthills import voxel_at
 from swarmseg.study.nodules.annotations import Annotations, Truth, other_names
-from swarmseg.study.scans.batch import Order, read_scan
+from swarmseg.study.scans.batch import Order
 from swarmseg.study.scans.finding import absolute
 from swarmseg.study.scans.products import NODULES
 
@@ -36,7 +37,7 @@ def train_job(
     """Write the weights to `order.out`. `tell` hears of each scan that is left out, and why."""
     out = absolute(order.out)
     if find_spec("sklearn") is None:
-        raise InputError('training needs scikit-learn: pip install "napari-swarmseg[train]"')
+        raise InputError('training needs scikit-learn: pip install ".[train]" in your clone')
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out.name}: the name of the weights must end in .npz")
     if out.exists() and not order.leave.overwrite:
@@ -72,7 +73,7 @@ def train_job(
 
 def _examples(seed: int, item: tuple[str, Path, Truth]) -> Job[Examples]:
     _, path, truth = item
-    volume = read_scan(path)
+    volume = read_volume(path)
     for mark in truth.marks:
         if mark.counts:  # In other coordinates, its nodule would be learned as a false one.
             voxel_at((mark.x_mm, mark.y_mm, mark.z_mm), volume)

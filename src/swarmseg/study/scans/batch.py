@@ -156,9 +156,6 @@ def filed_names(root: Path, product: Product, scans: Mapping[Path, str]) -> dict
     return {scan: names[scan] for scan in scans}
 
 
-read_scan = read_volume
-
-
 def _work(analysis: Analysis, recipe: Mapping[str, Any], task: _Task) -> Job[Outcome]:
     """A worker's part, which is all but the writing."""
     yield Progress("Reading", 0.0)
