@@ -21,7 +21,8 @@ class Volume:
     Parameters
     ----------
     array
-        NumPy, dask or zarr. Only the windows that a job needs are read.
+        NumPy, dask or zarr. Only the windows that a job needs are read. A fourth axis of length
+        one, first or last, is dropped.
     spacing
         The sides of a voxel in mm, in the array's order. None if they are unknown.
     origin
@@ -41,6 +42,9 @@ class Volume:
         path: Path | None = None,
     ) -> None:
         self.array = array if hasattr(array, "dtype") else np.asarray(array)
+        if len(self.array.shape) == 4 and 1 in self.array.shape[::3]:
+            # NIfTI's time axis comes last from nibabel, and first from SimpleITK.
+            self.array = self.array[..., 0] if self.array.shape[-1] == 1 else self.array[0]
         self.shape: tuple[int, ...] = tuple(self.array.shape)
         if len(self.shape) not in (2, 3) or 0 in self.shape:
             raise InputError(f"a volume has 2 or 3 axes, none empty; this has shape {self.shape}")
