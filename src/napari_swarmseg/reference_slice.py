@@ -99,8 +99,7 @@ class ReferenceSliceDock(SectionDock):
         if ranking and ranking.matches:
             plates = f"{ranking.plane or 'your'} plates".capitalize()
             self.bar.message.say(
-                f"{plates}, best first. Click one to see it and fit only that one, "
-                "or press Localize and let all compete."
+                f"{plates}, best first. Click one to fit only that, or let all compete in Localize."
             )
 
     def _drop_other_planes_ranking(self) -> None:

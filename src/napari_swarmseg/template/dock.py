@@ -15,7 +15,7 @@ from napari_swarmseg.section_dock import SectionDock
 from napari_swarmseg.section_layers import show_centre_lines
 from napari_swarmseg.sources import section_of
 from napari_swarmseg.template.matrix_panel import MatrixPanel
-from napari_swarmseg.template.tracing_panel import TracingPanel
+from napari_swarmseg.template.tracing_panel import TracingPanel, ask_where_to_save
 from swarmseg.atlas.parameters import TrainParameters
 from swarmseg.atlas.tracings import Tracing
 from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
@@ -59,8 +59,11 @@ class TemplateDock(SectionDock):
             Fold("Options for the image and for Try", self.form),
         ):
             self.column.addWidget(widget)
-        self.column.addStretch()
+        # The figure takes the spare height, and gives it up to a long message.
+        self.column.setStretchFactor(self.matrices, 1000)
+        self.column.addStretch(1)
 
+        self.image.activated.connect(self.tracing.uncover_image)
         self.runner.changed.connect(self._update)
         self.listen(self.viewer.dims.events.current_step, self._on_step)
         self.refresh()
@@ -70,7 +73,8 @@ class TemplateDock(SectionDock):
         if not self.runner.running and not self.tracing.trace.isChecked():
             self.bar.message.say(_START)
         self.tracing.show_tracings()
-        self.tracing.uncover_image()
+        if self.tracing.trace.isChecked():
+            self.tracing.uncover_image()
 
     def save_to(self, path: Path) -> None:
         assert self.matrices.atlas
@@ -122,6 +126,7 @@ class TemplateDock(SectionDock):
         return bool(QMessageBox.question(self, "Replace?", question, yes | no, no) == yes)
 
     def _try(self) -> None:
+        self.tracing.uncover_image()
         self.with_plane(lambda plane: self.start(plane, self.form.checked(self.request.entries)))
 
     def start(self, plane: Plane, parameters: LocateParameters) -> None:
@@ -148,8 +153,8 @@ class TemplateDock(SectionDock):
         self.trial.setEnabled(has_atlas and is_free)
 
     def _ask_to_save(self) -> None:
-        if path := QFileDialog.getSaveFileName(self, "Save the atlas", "atlas.json", _FILES)[0]:
-            self.save_to(Path(path))
+        if path := ask_where_to_save(self, "Save the atlas", "atlas.json", _FILES):
+            self.save_to(path)
 
     def _ask_to_open(self) -> None:
         path = QFileDialog.getOpenFileName(self, "Open an atlas", "", _FILES)[0]

@@ -19,7 +19,7 @@ class TemplateFigure(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._curves: tuple[TrainedCurve, ...] = ()
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(80)
         self.setToolTip("The best model M, the boundary models L and U, and the outer set at Δ.")
 
     def show_curves(self, curves: tuple[TrainedCurve, ...]) -> None:

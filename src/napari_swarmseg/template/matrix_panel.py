@@ -44,13 +44,13 @@ class MatrixPanel(QWidget):
         columns.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         rows.setMinimumSectionSize(10)
         rows.setDefaultSectionSize(self.fontMetrics().lineSpacing() + 2)
-        self.table.setFixedHeight(7 * rows.defaultSectionSize())
+        self.table.setFixedHeight(6 * rows.defaultSectionSize())
         self.table.itemChanged.connect(self._adjust)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
         for widget in (self.curve, self.figure, self.table):
-            layout.addWidget(widget)
+            layout.addWidget(widget, int(widget is self.figure))
 
     def show_atlas(self, atlas: TrainedAtlas) -> None:
         self.atlas = atlas

@@ -44,6 +44,14 @@ def _image_of(layer: Layer) -> object:
     return origin.section if origin else layer
 
 
+def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    """A name typed without a suffix gets one, or no dialog would list the file again."""
+    dialog = QFileDialog(parent, title, name, kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
 def autosave_folder() -> Path:
     place = QStandardPaths.StandardLocation.GenericDataLocation
     return Path(QStandardPaths.writableLocation(place)) / "swarmseg" / "tracings"
@@ -157,15 +165,13 @@ class TracingPanel(QWidget):
 
     def uncover_image(self) -> None:
         """Clicks go to the chosen image, so that must be the one that the user sees."""
-        if self.trace.isChecked() and self._dock.request.layer is not None:
-            chosen = _image_of(self._dock.request.layer)
-            for layer in self._dock.viewer.layers:
-                if isinstance(layer, Image) and _image_of(layer) is not chosen:
-                    layer.visible = False
-            own = [layer for layer in self._dock.viewer.layers if _image_of(layer) is chosen]
-            if not any(layer.visible for layer in own):
-                for layer in own:
-                    layer.visible = True
+        if self._dock.request.layer is None:
+            return
+        chosen = _image_of(self._dock.request.layer)
+        images = [layer for layer in self._dock.viewer.layers if isinstance(layer, Image)]
+        is_hidden = not any(layer.visible for layer in images if _image_of(layer) is chosen)
+        for layer in images:
+            layer.visible = _image_of(layer) is chosen and (layer.visible or is_hidden)
 
     def _draw(self, plane: Plane, tracing: Tracing) -> None:
         reach = _MARK_SHARE * max(plane.box.width, plane.box.height)
@@ -206,7 +212,8 @@ class TracingPanel(QWidget):
     def _toggle(self) -> None:
         self.book.open = None
         self._message.say(_HOW if self.trace.isChecked() else "")
-        self.uncover_image()
+        if self.trace.isChecked():
+            self.uncover_image()
 
     def _undo(self) -> None:
         self.book.undo()
@@ -217,8 +224,8 @@ class TracingPanel(QWidget):
         self._changed()
 
     def _ask_to_save(self) -> None:
-        path = QFileDialog.getSaveFileName(self, "Save the tracings", "tracings.geojson", _FILES)[0]
-        if path and self.save_to(Path(path)):
+        path = ask_where_to_save(self, "Save the tracings", "tracings.geojson", _FILES)
+        if path and self.save_to(path):
             self._message.say(f"Saved the tracings in {path}")
 
     def _ask_for_files(self) -> None:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from qtpy.QtWidgets import QFileDialog
 
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.template import tracing_panel
@@ -89,3 +90,11 @@ def test_the_list_and_not_the_message_names_what_was_left_out(qtbot, make):
     assert press(qtbot, dock, dock.bar.run).endswith("level: 1, marked in the list.")
     rows = [dock.tracing.list.item(row).text() for row in range(6)]
     assert [row for row in rows if row.startswith("Left out")] == [f"Left out: s2: {NAME}"]
+
+
+def test_a_name_typed_without_a_suffix_gets_one(make, monkeypatch, tmp_path):
+    monkeypatch.setattr(QFileDialog, "exec", lambda box: not box.selectFile(str(tmp_path / "mine")))
+    dock = make()
+    trace(dock, 1)
+    dock.tracing.save.click()
+    assert (tmp_path / "mine.geojson").exists()
