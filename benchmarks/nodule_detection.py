@@ -116,13 +116,14 @@ def sensitivity(data: Path, cache: Path | None) -> None:
             print("  findings:", [len(each.probabilities) for each in findings])
             print(f"  false findings a scan: {len(real.false) / real.scans:.1f}")
             print(f"  false above one half: {np.sum(real.false > 0.5) / real.scans:.1f}")
-            print(f"  all: {in_words(real)}")
+            print(f"  all: {in_words(real) if len(real.nodules) else 'no nodule'}")
             continue
         sizes = np.array([mark.diameter_mm for each in findings for mark in each.marks])
         for name, (least, most) in SIZES.items():
             nodules = found[(sizes >= least) & (sizes < most)]
             print(f"  {name}: {in_words(replace(real, nodules=nodules))}")
         # The nodule preset has seen these crops, and its outlines place and merge the findings.
+        nested[nested < NoduleParameters().least_probability] = -np.inf
         print(f"  all, without outlines: {in_words(replace(real, nodules=nested))}")
 
 
