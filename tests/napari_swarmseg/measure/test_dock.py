@@ -147,7 +147,8 @@ def test_measure_all_plots_and_clusters(dock, settle, tmp_path):
     dock.genes.table.itemActivated.emit(dock.genes.table.topLevelItem(0), 0)
     settle(dock)
     assert dock.section.currentText() == "c.png"
-    controls = dock.findChildren((QPushButton, QComboBox, QLineEdit))
+    kinds = QPushButton, QComboBox, QLineEdit
+    controls = [each for kind in kinds for each in dock.findChildren(kind)]
     assert [each for each in controls if not each.toolTip()] == []
 
 
