@@ -22,6 +22,29 @@ _LEAST_DEPTH_RATIO = 1.06
 """Of white matter's mean depth to grey matter's: 1.2 or more in T1, and under 0.95 in others."""
 _MOST_GAP_RATIO = 2.2
 """In T2, CSF stands far out above the other tissues. In T1, white matter does not."""
+_MOST_LABELS = 9
+_PILE = 3
+"""How many times fuller than any in between the top tenth of a probability map's range is."""
+
+
+def check_intensities(sample: Array) -> None:
+    """Refuses what cannot be an MRI. `sample` leaves out the constant that fills the background."""
+    if not sample.size or not np.ptp(sample):
+        raise InputError("the image has no contrast, so it is not a T1-weighted scan of a brain")
+    is_airy = sample < -300
+    if 0.005 < is_airy.mean() < 1 and abs(np.median(sample[~is_airy])) < 100:
+        water = np.mean(abs(sample[~is_airy]) < 120)
+        if water > 0.5 and sample.min() < -900:
+            raise InputError("this looks like a CT in Hounsfield units; its contrast is not T1")
+    if sample.min() >= 0 and sample.max() <= _MOST_LABELS and not (sample % 1).any():
+        raise InputError("this looks like a map of labels, not like a T1-weighted scan")
+    # A scan has grey matter's peak in mid-range. A map of one tissue has a valley there.
+    tenths, _ = np.histogram(sample, 10, tuple(np.quantile(sample, [0.002, 0.99])))
+    if min(tenths[-1] / _PILE, 2 * tenths[0]) > tenths[2:-1].max():
+        raise InputError(
+            "this looks like a tissue's probability map, not like a T1-weighted scan: "
+            "its values pile up at their maximum"
+        )
 
 
 def check_levels(levels: Levels) -> Levels:

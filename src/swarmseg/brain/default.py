@@ -82,8 +82,10 @@ def estimate(
     healthy = brain.mask & ~brain.lesions
     deviation = min((_peak(smooth, core)[1] for core in solid), default=0)
     fractions = expected_fractions(smooth[healthy], levels, deviation)
+    widths = {tissue: _peak(values, core)[1] for tissue, core in cores.items()}
+    widest = max(widths.values(), default=0)  # For a tissue without a core, which is as noisy.
     gaussians = {
-        tissue: (level + brain.black, _peak(values, cores[tissue])[1] if tissue in cores else 0)
+        tissue: (level + brain.black, widths.get(tissue, widest))
         for tissue, level in zip(TISSUES, levels, strict=True)
     }
     histogram = Histogram.of(values[brain.usable] + brain.black, gaussians)

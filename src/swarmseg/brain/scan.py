@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
+from swarmseg.brain.contrast import check_intensities
 from swarmseg.brain.extraction import find_brain
+from swarmseg.brain.masks import brain_mask, lesion_mask
 from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES
-from swarmseg.colony.habitat import check_shape
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
-from swarmseg.images.grids import on_grid_of
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Voxel, Window, as_voxel
 from swarmseg.jobs import Job, Progress
@@ -58,11 +58,9 @@ def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
             "check that its spacing is in mm"
         )
     if mask is not None:
-        mask = _checked_mask("mask", mask, volume)
-        if not mask.any():
-            raise InputError("the mask is empty")
+        mask = brain_mask(mask, volume)
     if lesions is not None:
-        lesions = _checked_mask("lesion mask", lesions, volume)
+        lesions = lesion_mask(lesions, volume)
 
     yield Progress("Reading the scan", 0)
     values = volume.read(volume.frame)
@@ -121,16 +119,6 @@ def checked_anthills(
     return checked
 
 
-def _checked_mask(name: str, mask: Any, volume: Volume) -> Array:
-    array = on_grid_of(volume, mask) if isinstance(mask, Volume) else np.asarray(mask)
-    if array.ndim > 3 and array.squeeze().shape == volume.shape:
-        array = array.squeeze()
-    check_shape(name, array, volume)
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"the {name} must hold numbers or booleans, not {array.dtype}")
-    return array > 0
-
-
 def _has_value(values: Array) -> Array:
     """False for NaN, and for the constant that fills the image around a stripped brain or head."""
     has_value = np.isfinite(values)
@@ -150,13 +138,7 @@ def _faces(values: Array) -> Array:
 def _black(values: Array, has_value: Array) -> float:
     """0, unless the scan was stored with an offset. Scans that cannot be MRI end here."""
     sample = values[has_value][:: np.count_nonzero(has_value) // _SAMPLE + 1]
-    if not sample.size or not np.ptp(sample):
-        raise InputError("the image has no contrast, so it is not a T1-weighted scan of a brain")
-    is_airy = sample < -300
-    if 0.005 < is_airy.mean() < 1 and abs(np.median(sample[~is_airy])) < 100:
-        water = np.mean(abs(sample[~is_airy]) < 120)
-        if water > 0.5 and sample.min() < -900:
-            raise InputError("this looks like a CT in Hounsfield units; its contrast is not T1")
+    check_intensities(sample)
     darkest, brightest = np.quantile(sample, [0.002, 0.99]).tolist()
     around = float(np.median(np.nan_to_num(_faces(values))))
     is_air = 0 < around < darkest + _AIR * (brightest - darkest)

@@ -3,6 +3,8 @@ import pytest
 from scipy import ndimage
 
 from swarmseg import Volume, read_volume, tissue_fractions
+from swarmseg.brain.contrast import check_intensities
+from swarmseg.brain.masks import brain_mask, lesion_mask
 from swarmseg.brain.parameters import TISSUES
 from swarmseg.brain.pipeline import tissue_fractions_job
 from swarmseg.brain.simulated import simulated_head
@@ -113,6 +115,7 @@ def test_low_contrast_in_a_mask_without_csf():
     found = tissue_fractions(head.volume, tight)
     assert score(found.wm > 0.5, head.fractions[2] > 0.5).dice > 0.93
     assert np.mean(found.csf[tight] > 0.5) < 0.01
+    assert found.histogram.peaks["csf"].deviation >= found.histogram.peaks["wm"].deviation
 
 
 def test_air_in_a_loose_mask_is_not_taken_for_the_level_of_csf():
@@ -210,3 +213,36 @@ def test_brainweb_meets_its_targets_and_its_t2_is_refused(data_dir):
     assert (rmse(tissue_fractions(t1, mask), fractions, mask) < [0.075, 0.1, 0.078]).all()
     with pytest.raises(InputError, match="not T1"):
         tissue_fractions(t2, mask)
+
+
+@pytest.mark.parametrize("tissue", [1, 2])
+def test_a_probability_map_is_refused(head, tissue):
+    with pytest.raises(InputError, match="probability map"):
+        tissue_fractions(like(head, np.rint(255 * head.fractions[tissue])))
+
+
+def test_a_map_of_labels_is_refused(head):
+    with pytest.raises(InputError, match="labels"):
+        tissue_fractions(like(head, (head.fractions.argmax(axis=0) + 1) * head.mask))
+
+
+@pytest.mark.parametrize("levels", [(0.28, 0.7, 1), (0.5, 0.88, 1), (0.05, 0.5, 1)])
+def test_a_scan_without_noise_is_no_probability_map(head, levels):
+    check_intensities(np.tensordot(levels, head.fractions, 1)[head.mask])
+
+
+def test_a_mask_of_the_whole_head_is_refused(head):
+    with pytest.raises(InputError, match="more than any brain"):
+        tissue_fractions(head.volume, np.ones_like(head.mask))
+
+
+def test_soft_masks_are_cut_at_one_half(head):
+    soft = ndimage.gaussian_filter(head.mask.astype(float), 1)
+    np.testing.assert_array_equal(brain_mask(soft, head.volume), soft >= 0.5)
+    np.testing.assert_array_equal(lesion_mask(0.7 * soft, head.volume), 0.7 * soft >= 0.5)
+
+
+@pytest.mark.parametrize("white", [400, 1, 0.8])
+def test_a_stripped_scan_serves_as_a_mask(head, white):
+    stripped = np.where(head.mask, head.volume.array / 400 * white, np.nan)
+    np.testing.assert_array_equal(brain_mask(stripped, head.volume), head.mask)
