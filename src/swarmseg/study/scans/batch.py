@@ -138,6 +138,12 @@ def filed_names(root: Path, product: Product, scans: Mapping[Path, str]) -> dict
                 owners[name] = record.scan
     by_place = {identity.place: name for name, identity in owners.items()}
     names = {scan: own for scan in scans if (own := by_place.get(place_of(scan)))}
+    spare = {own.content: name for name, own in owners.items() if name not in names.values()}
+    for scan in scans:
+        # A series is reached through its own folder, and through each one around it.
+        if spare and scan not in names and scan.is_dir():
+            with suppress(InputError, KeyError):
+                names[scan] = spare.pop(content_of(scan))
     taken = {name.casefold() for name in names.values()}
     contents = {name.casefold(): identity.content for name, identity in owners.items()}
 

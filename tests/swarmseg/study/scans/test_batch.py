@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from swarmseg import read_volume
 from swarmseg.batch.engine import map_job
 from swarmseg.study.nodules.listing import ACCEPT
 from swarmseg.study.nodules.review import Review
 from swarmseg.study.scans import batch, folder
 from swarmseg.study.scans.pairing import Pairing
 from swarmseg.study.scans.products import NODULES
-from tests.stand_in_scans import column, fates, run, write_scan
+from tests.stand_in_scans import column, fates, run, write_dicom, write_scan
 
 TABLE = "out/all_nodules.csv"
 
@@ -126,3 +127,9 @@ def test_a_newer_or_damaged_record_fails_alone():
     assert "newer swarmseg" in notices["a"].message
     assert "damaged" in notices["b"].message
     assert notices["c"].fate == "skipped"
+
+
+def test_a_series_keeps_its_folder_when_it_is_reached_through_an_inner_one():
+    write_dicom("data/p1/study/ct", read_volume("data/a.nii"))
+    assert fates("data")["p1"] == "done"
+    assert fates("data/p1/study/ct") == {"p1": "skipped"}
