@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Image, Points
-from napari.utils.colormaps import label_colormap
 from napari.utils.events import Event
 from qtpy.QtCore import QObject, Signal
 
+from napari_swarmseg.colony.colours import label_colours
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.sources import VolumeOrigin
 from swarmseg.geometry import Array
@@ -15,8 +15,7 @@ from swarmseg.geometry import Array
 ANTHILLS = "Anthills"
 MARKER_PIXELS = 11
 
-_LABEL_COLOURS = label_colormap(49, 0.5, background_value=0)
-"""Those of a Labels layer."""
+_LABEL_COLOURS = label_colours()
 
 
 class Anthills(QObject):

@@ -111,9 +111,13 @@ class ColonyDock(Dock):
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
-        pages = self.plot, self.objects, self.limits, self.truth
-        for title, page in zip(("Ants", "Objects", "Limits", "Truth"), pages, strict=True):
-            self.tabs.addTab(page, title)
+        for title, page, tooltip in (
+            ("Ants", self.plot, "The number of ants at each cycle."),
+            ("Objects", self.objects, "The masks that you accepted, and their volumes."),
+            ("Limits", self.limits, "Where the ants may go."),
+            ("Truth", self.truth, "Score the mask against known labels."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(page, title), tooltip)
         self.setMinimumWidth(345)
         self.column.setSpacing(4)
         self.message.setMinimumHeight(round(4.5 * self.fontMetrics().lineSpacing()))
@@ -128,7 +132,7 @@ class ColonyDock(Dock):
             self.scores,
             row(self.accept, self.save),
             self.tabs,
-            Fold("Options", self.options),
+            Fold("Options", self.options, "The rule, the seed, the voxel size and more."),
         ):
             self.column.addWidget(widget)
         self.column.addStretch()

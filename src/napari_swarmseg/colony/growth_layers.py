@@ -6,6 +6,7 @@ import numpy as np
 from napari.layers import Image, Labels, Points
 from napari.utils.colormaps import Colormap
 
+from napari_swarmseg.colony.colours import label_colours
 from napari_swarmseg.colony.patches import Patches
 from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.overlays import Overlays
@@ -35,7 +36,7 @@ class GrowthLayers(Patches):
     def __init__(self, overlays: Overlays) -> None:
         kinds = {
             PHEROMONE: (_PHEROMONE, np.float32),
-            MASK: (partial(Labels, opacity=0.5), np.uint8),
+            MASK: (partial(Labels, opacity=0.5, colormap=label_colours()), np.uint8),
         }
         super().__init__(overlays, kinds)
 

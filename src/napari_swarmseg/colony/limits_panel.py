@@ -47,7 +47,7 @@ class LimitsPanel(QWidget):
             if (layer := choice.layer) is None:
                 layer = add_labels(self._viewer, self._image.layer, title, np.uint8)
                 layer.n_edit_dimensions = min(layer.ndim, 3)
-                layer.selected_label = 4 if choice is self.habitat else 3
+                layer.selected_label = 3 if choice is self.habitat else 2  # Yellow, vermilion.
                 choice.choose(layer)
             self._viewer.layers.selection.active = layer
             layer.mode = "paint"

@@ -9,6 +9,7 @@ from napari.layers import Image, Labels, Layer
 from napari.viewer import Viewer
 from numpy.typing import ArrayLike, DTypeLike
 
+from napari_swarmseg.colony.colours import label_colours
 from napari_swarmseg.overlays import geometry_of, insert_unselected
 from napari_swarmseg.planes import data_position
 from napari_swarmseg.sources import VolumeOrigin, levels_of, sliceable
@@ -102,7 +103,8 @@ def add_labels(viewer: Viewer, image: Image, title: str, dtype: DTypeLike) -> La
         empty = np.zeros(image.data.shape[: image.ndim], dtype)
     except MemoryError:
         raise InputError("There is not enough memory for a Labels layer of this size.") from None
-    layer = Labels(empty, name=f"{title} ({image.name})", **geometry_of(image))
+    name = f"{title} ({image.name})"
+    layer = Labels(empty, name=name, colormap=label_colours(), **geometry_of(image))
     insert_unselected(viewer, len(viewer.layers), layer)
     return layer
 

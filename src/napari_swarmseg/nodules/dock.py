@@ -46,7 +46,7 @@ class NodulesDock(ScanDock):
 
         self.bar = RunBar(self.runner, "Find nodules", "Search the whole scan.", self.run, False)
         self.message = self.bar.message
-        self.open = button("Open results…", "A folder of swarmseg nodules.", self._ask_to_open)
+        self.open = button("Open results…", "Review saved results.", self._ask_to_open)
         self.save = button("Save…", "Write the results into a folder.", self._ask_to_save)
         self.scans = Choice(())
         self.scans.setToolTip("The scans of the results folder.")
@@ -56,13 +56,13 @@ class NodulesDock(ScanDock):
         self.options, self.seed = ParameterForm(NoduleParameters), seed_box()
         self.options.add_row("Seed", self.seed)
         self.stack(
-            Message("For research, not for diagnosis."),
             row(QLabel("Image"), self.image, stretch=1),
             self.bar,
             row(self.open, self.save),
             self.scans,
             self.review,
             Fold("Options", self.options, "How many findings are listed, and by which weights."),
+            Message("For research, not for diagnosis."),
             stretched=self.review,
         )
 
@@ -196,7 +196,8 @@ class NodulesDock(ScanDock):
             self.message.say(_NO_IMAGE if self.image.layer is None else "Press Find nodules.")
         else:
             where = f"Saved in {case.review.folder.path}" if case.review else "Not saved yet."
-            self.message.say(f"Findings: {len(case.findings)}. {where}")
+            step = " Accept or reject each." if case.findings else ""
+            self.message.say(f"Findings: {len(case.findings)}.{step} {where}")
 
     def _discard(self, image: Image) -> None:
         self._cases.pop(image, None)

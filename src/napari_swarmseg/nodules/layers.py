@@ -1,4 +1,4 @@
-"""A layer for each stage of the search. The colours are Okabe and Ito's."""
+"""A layer for each stage of the search."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,6 +7,7 @@ import numpy as np
 from napari.layers import Image, Labels, Layer, Points
 from napari.utils.colormaps import DirectLabelColormap
 
+from napari_swarmseg.colony.colours import BLUE, ORANGE, SKY, VERMILION, YELLOW
 from napari_swarmseg.colony.patches import Patches
 from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.overlays import Overlays
@@ -16,7 +17,7 @@ STAGES = LUNGS, AIRWAYS, VESSELS, CANDIDATES, NODULES = (
     *("Lungs", "Airways", "Vessels", "Candidates", "Nodules"),
 )
 CHOSEN = "Chosen"
-REVIEW_COLOURS = {"": "#F0E442", "accepted": "#56B4E9", "rejected": "#D55E00", "disputed": "white"}
+REVIEW_COLOURS = {"": YELLOW, "accepted": SKY, "rejected": VERMILION, "disputed": "white"}
 _RING_MARGIN_MM = 14
 
 
@@ -32,9 +33,9 @@ def _labels(colour: str, opacity: float, contour: int = 0, **settings: object) -
 
 
 _KINDS = {
-    LUNGS: (partial(_labels, "#0072B2", 0.8, 1), np.uint8),
-    AIRWAYS: (partial(_labels, "#009E73", 0.5), np.uint8),
-    VESSELS: (partial(_labels, "#CC79A7", 0.4), np.uint8),
+    LUNGS: (partial(_labels, "#9B6BFF", 0.8, 1), np.uint8),
+    AIRWAYS: (partial(_labels, ORANGE, 0.5), np.uint8),
+    VESSELS: (partial(_labels, BLUE, 0.45), np.uint8),
     NODULES: (partial(_labels, REVIEW_COLOURS[""], 1.0, 1), np.uint16),
 }
 
@@ -45,7 +46,7 @@ class NoduleLayers(Patches):
 
     def show_stage(self, scene: Scene, role: str, view: Array) -> None:
         if role == CANDIDATES:
-            points = self._points(scene, role, size=2, face_color="#E69F00", border_width=0)
+            points = self._points(scene, role, size=2, face_color=YELLOW, border_width=0)
             points.data = scene.to_points(np.rint(view).astype(int))
         else:
             labels = view.view(np.uint8) if view.dtype == bool else view

@@ -24,7 +24,9 @@ class TissueAnthills(QWidget):
         self._dock = dock
         self._by_image: dict[Image, Anthills] = {}
         self.tissue = QComboBox()
-        self.tissue.addItems(["a click places none", *(f"click in {t}" for t in TITLES.values())])
+        self.tissue.addItems(
+            ["choose a tissue (optional)", *(f"click in {t}" for t in TITLES.values())]
+        )
         self.tissue.setToolTip(
             "<p>Optional: click where a tissue is pure. Drag an anthill to move it, and "
             "right-click it to delete it. Tissues without one get theirs automatically.</p>"

@@ -1,6 +1,7 @@
 """The Tissues dock: the shares of CSF, grey and white matter in a brain scan."""
 
 from pathlib import Path
+from typing import Any
 
 from napari.layers import Image, Labels
 from napari.utils.events import Event
@@ -19,8 +20,10 @@ from napari_swarmseg.tissues.anthill_panel import TissueAnthills
 from napari_swarmseg.tissues.layers import KINDS, PHEROMONES, TITLES
 from napari_swarmseg.tissues.readings import Readings
 from napari_swarmseg.tissues.work import Estimated, estimating
-from swarmseg.brain.parameters import TISSUES, TissueParameters
+from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES, TissueParameters
 
+_MASKS: Any = Image | Labels
+"""A mask that was saved as floats opens as an image."""
 _NO_IMAGE = "Open a T1-weighted brain scan. File > Open Sample has a simulated one."
 _ORIGINS = {
     "given": "The brain is that of the mask.",
@@ -37,8 +40,8 @@ class TissuesDock(ScanDock):
         self._layers = Patches(self.overlays, KINDS)
         self.errands = Errands(self)
 
-        self.brain = LayerChoice(self, Labels, "The brain, with its CSF.", "find the brain")
-        self.lesions = LayerChoice(self, Labels, "Left out of the fit, and counted apart.", "none")
+        self.brain = LayerChoice(self, _MASKS, "The brain, with its CSF.", "find the brain")
+        self.lesions = LayerChoice(self, _MASKS, "Left out of the fit, and counted apart.", "none")
         self.anthills = TissueAnthills(self)
         self.bar = RunBar(self.runner, "Run", "Estimate the three tissues.", self.run, True)
         self.message = self.bar.message
@@ -59,6 +62,7 @@ class TissuesDock(ScanDock):
         self.stack(inputs, self.anthills, self.bar, self.speed, self.readings, self.save, options)
 
         self.image.changed.connect(self._describe)
+        self.anthills.tissue.activated.connect(self._prompt)
         self.errands.failed.connect(self.message.complain)
         self.runner.progressed.connect(self._draw)
         self.runner.stopped.connect(self._discard_unfinished)
@@ -94,6 +98,13 @@ class TissuesDock(ScanDock):
     def _ask(self) -> None:
         if folder := self.ask_for_folder("Choose a folder for the results"):
             self.save_to(folder)
+
+    def _prompt(self, label: int) -> None:
+        if label:
+            name = TISSUE_NAMES[TISSUES[label - 1]]
+            self.message.say(f"Click where the {name} is pure, and press Run.")
+        else:
+            self._describe()
 
     def _draw(self) -> None:
         if self._growing and (frame := self._growing[1].frame):

@@ -1,4 +1,4 @@
-"""A layer for each tissue's pheromone and for its fraction, in Okabe and Ito's colours."""
+"""A layer for each tissue's pheromone and for its fraction."""
 
 from functools import partial
 from typing import Any
@@ -7,10 +7,11 @@ import numpy as np
 from napari.layers import Image
 from napari.utils.colormaps import Colormap
 
+from napari_swarmseg.colony.colours import BLUE, VERMILION, YELLOW
 from swarmseg.colony.terrain import CEILING
 
 TITLES = {"csf": "CSF", "gm": "GM", "wm": "WM"}
-COLOURS = {"csf": "#56B4E9", "gm": "#E69F00", "wm": "#009E73"}
+COLOURS = {"csf": BLUE, "gm": VERMILION, "wm": YELLOW}
 PHEROMONES = {tissue: f"{title} pheromone" for tissue, title in TITLES.items()}
 
 
@@ -21,7 +22,7 @@ def _kind(tissue: str, top: float) -> tuple[Any, Any]:
         rgb=False,
         colormap=Colormap([f"{colour}00", f"{colour}ff"], name=TITLES[tissue]),
         contrast_limits=(0, top),
-        opacity=0.7,
+        opacity=0.6,
         blending="translucent_no_depth",
     ), np.float32
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from napari.layers import Labels
+from napari.layers import Layer
 
 from napari_swarmseg.colony.scan_dock import placement_of
 from napari_swarmseg.colony.scene import Scene
@@ -41,7 +41,7 @@ class Estimated:
 
 def estimating(
     scene: Scene,
-    masks: tuple[Labels | None, Labels | None],
+    masks: tuple[Layer | None, Layer | None],
     anthills: Mapping[str, Sequence[Sequence[float]]],
     parameters: TissueParameters,
     seed: int,
@@ -53,11 +53,15 @@ def estimating(
     placement = placement_of(scene)
 
     def job() -> Job[Estimated]:
+        from swarmseg.brain.masks import brain_mask, lesion_mask
         from swarmseg.brain.pipeline import tissue_fractions_job
         from swarmseg.study.scans.identity import fingerprint
         from swarmseg.study.tissues import LESIONS, MASK, recipe_of
 
-        mask, lesions = (read and np.asarray(read()) > 0 for read in on_grid)
+        mask, lesions = (
+            read and as_mask(read(), scene.volume)
+            for read, as_mask in zip(on_grid, (brain_mask, lesion_mask), strict=True)
+        )
         recipe = recipe_of(parameters, seed, anthills) | placement
         for role, array in (MASK, mask), (LESIONS, lesions):
             if array is not None:

@@ -39,10 +39,12 @@ def test_masks_and_an_anthill_on_a_sagittal_file_give_the_headless_result(
     like = Volume(head.volume.array, (3, 3, 3), direction=[[0, 0, -1], [1, 0, 0], [0, -1, 0]])
     lesion = np.zeros(like.shape, bool)
     lesion[34:36, 30:32, 20:22] = True
+    soft = np.where(head.mask, 1, 0.1).astype(np.float32)
     image, mask, lesions = (
         viewer.open(write_volume(f"{name}.nii", array, like), plugin=PLUGIN)[0]
-        for name, array in (("t1", like.array), ("mask", head.mask), ("lesion", lesion))
+        for name, array in (("t1", like.array), ("mask", soft), ("lesion", lesion))
     )
+    dock.image.choose(image)
     dock.brain.choose(mask)
     dock.lesions.choose(lesions)
     voxel = np.argwhere(head.fractions[2] == 1)[5000].tolist()
