@@ -15,6 +15,7 @@ from napari_swarmseg.colony.growth_layers import ANTS, MASK, PHEROMONE, GrowthLa
 from napari_swarmseg.colony.limits_panel import LimitsPanel
 from napari_swarmseg.colony.objects_panel import ObjectsPanel
 from napari_swarmseg.colony.options_panel import OptionsPanel
+from napari_swarmseg.colony.patches import BETWEEN_LAYERS_MS
 from napari_swarmseg.colony.readout import Outcome, ThresholdSlider, growing
 from napari_swarmseg.colony.save_menu import SaveMenu
 from napari_swarmseg.colony.saving import Files
@@ -33,7 +34,6 @@ from swarmseg.errors import InputError
 
 _NO_IMAGE = "Open an image first: drop its file or folder on the window, or use File > Open Sample."
 _PROMPT = "Click inside the object to place an anthill, and press Run."
-_BETWEEN_LAYERS_MS = 60
 
 
 class ColonyDock(Dock):
@@ -156,7 +156,7 @@ class ColonyDock(Dock):
                 self._prepare(image, then)
 
         if missing := [role for role in (PHEROMONE, MASK) if not self.overlays.find(image, role)]:
-            self.later(_BETWEEN_LAYERS_MS, partial(add, missing[0]))
+            self.later(BETWEEN_LAYERS_MS, partial(add, missing[0]))
         else:
             then()
 

@@ -11,6 +11,9 @@ from napari_swarmseg.overlays import Overlays
 from swarmseg.geometry import Array
 from swarmseg.images.window import Window
 
+BETWEEN_LAYERS_MS = 60
+"""Adding a layer holds the window up, so it gets a frame before the next."""
+
 
 class Patches:
     """`kinds` has, for each role, what makes its layer and the type of its values."""

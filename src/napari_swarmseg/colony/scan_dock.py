@@ -1,5 +1,6 @@
 """What the docks that analyse a whole scan have in common."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QFileDialog, QWidget
 
+from napari_swarmseg.colony.patches import BETWEEN_LAYERS_MS
 from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.layer_choice import LayerChoice
@@ -37,6 +39,18 @@ class ScanDock(Dock):
     def scene_to_run(self) -> Scene:
         bring_into_view(self.viewer, self.image.layer)
         return Scene.on_display(self.viewer, self.image.layer)
+
+    def add_meanwhile(self, add: Callable[[str], object], roles: Sequence[str]) -> None:
+        """Add a run's layers one by one while it works, and not all when its result is due."""
+        subject = self.subject
+
+        def add_first() -> None:
+            if self.runner.running and self.subject is subject:
+                add(roles[0])
+                self.add_meanwhile(add, roles[1:])
+
+        if roles:
+            self.later(BETWEEN_LAYERS_MS, add_first)
 
     def ask_for_folder(self, title: str) -> Path | None:
         chosen = QFileDialog.getExistingDirectory(self, title, str(self.folder or ""))

@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 from napari.layers import Image, Labels, Layer, Points
-from napari.utils.colormaps import DirectLabelColormap
 
-from napari_swarmseg.colony.colours import BLUE, ORANGE, SKY, VERMILION, YELLOW
+from napari_swarmseg.colony.colours import BLUE, ORANGE, SKY, VERMILION, YELLOW, label_colours
 from napari_swarmseg.colony.patches import Patches
 from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.overlays import Overlays
@@ -21,13 +20,8 @@ REVIEW_COLOURS = {"": YELLOW, "accepted": SKY, "rejected": VERMILION, "disputed"
 _RING_MARGIN_MM = 14
 
 
-def _colours(*colours: str) -> DirectLabelColormap:
-    by_label = dict(enumerate(("transparent", *colours)))
-    return DirectLabelColormap(color_dict=by_label | {None: colours[0]})
-
-
 def _labels(colour: str, opacity: float, contour: int = 0, **settings: object) -> Layer:
-    layer = Labels(colormap=_colours(colour), opacity=opacity, **settings)
+    layer = Labels(colormap=label_colours(colour), opacity=opacity, **settings)
     layer.contour = contour
     return layer
 
@@ -44,10 +38,14 @@ class NoduleLayers(Patches):
     def __init__(self, overlays: Overlays) -> None:
         super().__init__(overlays, _KINDS)
 
+    def prepare(self, scene: Scene, role: str) -> Layer:
+        if role == CANDIDATES:
+            return self._points(scene, role, size=2, face_color=YELLOW, border_width=0)
+        return self.layer(scene.layer, role)
+
     def show_stage(self, scene: Scene, role: str, view: Array) -> None:
         if role == CANDIDATES:
-            points = self._points(scene, role, size=2, face_color=YELLOW, border_width=0)
-            points.data = scene.to_points(np.rint(view).astype(int))
+            self.prepare(scene, role).data = scene.to_points(np.rint(view).astype(int))
         else:
             labels = view.view(np.uint8) if view.dtype == bool else view
             self.show(scene, role, scene.volume.frame, labels)
@@ -55,7 +53,7 @@ class NoduleLayers(Patches):
 
     def colour(self, image: Image, reviews: Sequence[str]) -> None:
         if reviews and (layer := self._overlays.find(image, NODULES)) is not None:
-            layer.colormap = _colours(*(REVIEW_COLOURS[review] for review in reviews))
+            layer.colormap = label_colours(*(REVIEW_COLOURS[review] for review in reviews))
 
     def ring(self, scene: Scene, point: Array, diameter_mm: float) -> None:
         """Around the chosen finding, wide enough to leave it and its surroundings in sight."""

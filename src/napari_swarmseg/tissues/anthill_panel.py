@@ -1,12 +1,12 @@
 """Anthills that the user places in a tissue, in place of the automatic ones."""
 
 from napari.layers import Image
-from napari.utils.colormaps import DirectLabelColormap
 from napari.utils.events import Event
 from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLabel, QWidget
 
 from napari_swarmseg.colony.anthill_tool import AnthillTool
 from napari_swarmseg.colony.anthills import Anthills
+from napari_swarmseg.colony.colours import label_colours
 from napari_swarmseg.colony.scan_dock import ScanDock
 from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.controls import button, ignore_wheel
@@ -15,7 +15,7 @@ from swarmseg.brain.parameters import TISSUES
 from swarmseg.geometry import Array
 
 _ROLE = "Tissue anthills"
-_COLOURS = DirectLabelColormap(color_dict=dict(enumerate(COLOURS.values(), 1)) | {None: "white"})
+_COLOURS = label_colours(*COLOURS.values())
 
 
 class TissueAnthills(QWidget):
