@@ -34,7 +34,8 @@ def layers_only(ridges: RidgeMap, weights: tuple[Array, ...]) -> RidgeMap:
     places = ridge_places(ridges)
     values = surroundings(ridges, places)
     for matrix, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
-        values = np.maximum(values @ matrix + bias, 0)
+        values = values @ matrix
+        np.maximum(np.add(values, bias, out=values), 0, out=values)
     chances = expit(values @ weights[-2] + weights[-1]).ravel()
     strength = np.zeros_like(ridges.strength)
     strength.flat[places] = chances**0.8 * ridges.strength.flat[places] ** 0.25

@@ -57,8 +57,8 @@ class RidgeMap:
     def basins(self) -> Array:
         """The strength with sloping flanks, which draw a swarm in from some way off."""
         basins = self.strength.copy()
-        for axis in (1, 2):
-            lines = np.moveaxis(basins, axis, 0)
+        # A plane at a time stays in the processor's cache.
+        for lines in (view for plane in basins for view in (plane, plane.T)):
             for shift in (1, 2, 4):
                 sunk = lines * np.float32(_FALL**shift)
                 np.maximum(lines[shift:], sunk[:-shift], out=lines[shift:])

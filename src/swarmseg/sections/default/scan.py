@@ -85,8 +85,15 @@ def _best_places(cells: Array, offsets: Array, count: int) -> tuple[Array, Array
     for way in range(len(offsets)):
         for place in range(count):
             sums[place] = 0
-        for offset in offsets[way]:
-            moved = cells[offset : offset + count]
+        # Four segments in a pass, since reading and writing the sums is most of the work.
+        own, whole = offsets[way], offsets.shape[1] // 4 * 4
+        for i in range(0, whole, 4):
+            a, b = cells[own[i] :], cells[own[i + 1] :]
+            c, d = cells[own[i + 2] :], cells[own[i + 3] :]
+            for place in range(count):
+                sums[place] += a[place] + b[place] + c[place] + d[place]
+        for offset in own[whole:]:
+            moved = cells[offset:]
             for place in range(count):
                 sums[place] += moved[place]
         best = sums[0]
