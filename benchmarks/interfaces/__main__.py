@@ -68,10 +68,10 @@ def rows(feature: Feature, cases: list[Case], peer_python: str | None) -> Iterat
         (python, headless, python_mb), (docked, stall, stop, dock_mb) = api, dock
         command, command_mb = with_peak(timing.medians, partial(timing.command_once, feature, case))
         ratios = "", ""
-        if feature.peer in peers.PEERS:
+        if case.has_peer and feature.peer in peers.PEERS:
             whole, inner = timing.medians(partial(timing.peer_once, feature, case))
             ratios = python / inner, command / whole
-        elif peer_python and case is not cases[-1]:  # That would take it half an hour.
+        elif case.has_peer and peer_python:
             ratios = python / tissue_peer(feature, case, peer_python), ""
         memory = f"{python_mb:.0f}, {command_mb:.0f}, {dock_mb:.0f}"
         yield case.title, python, command, docked, docked / headless, stall, stop, memory, *ratios

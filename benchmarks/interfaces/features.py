@@ -21,6 +21,8 @@ class Case:
     path: Path
     click: tuple[int, ...] = ()
     preset: str = ""
+    has_peer: bool = True
+    """False where the peer would take longer than all the rest."""
 
 
 class Feature:
@@ -178,7 +180,7 @@ class Nodules(Feature):
         return [
             Case("simulated chest", small),
             Case("133 slices", self.data / LIDC),
-            Case("1,330 slices", large),
+            Case("1,330 slices", large, has_peer=False),
         ]
 
     def work(self, case, read):
@@ -196,7 +198,7 @@ class Tissues(Feature):
         return [
             Case("head at 2 mm", small),
             Case("head at 1 mm", self.data / BRAINWEB),
-            Case("at 10× the voxels", _large_head(self)),
+            Case("at 10× the voxels", _large_head(self), has_peer=False),
         ]
 
     def work(self, case, read):
