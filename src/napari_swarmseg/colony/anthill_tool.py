@@ -11,12 +11,10 @@ from qtpy.QtCore import QObject, Signal
 from napari_swarmseg.colony.anthills import MARKER_PIXELS, Anthills
 from napari_swarmseg.colony.sight import seen_along
 from napari_swarmseg.dock import Dock
+from napari_swarmseg.mouse import LEFT, RIGHT, is_drag
 from napari_swarmseg.planes import data_position, unit_factors
 from napari_swarmseg.waiting import wait_for
 from swarmseg.geometry import Array
-
-_LEFT, _RIGHT = 1, 2
-_LEAST_DRAG_PIXELS = 4
 
 
 class AnthillTool(QObject):
@@ -33,12 +31,7 @@ class AnthillTool(QObject):
         super().__init__(dock)
         self._viewer: Viewer = dock.viewer
         self._target = target
-        self._viewer.mouse_drag_callbacks.append(self._on_press)
-        dock.closed.connect(self._leave)
-
-    def _leave(self) -> None:
-        if self._on_press in self._viewer.mouse_drag_callbacks:
-            self._viewer.mouse_drag_callbacks.remove(self._on_press)
+        dock.on_press(self._on_press)
 
     def _on_press(self, _: object, event: Any) -> Iterator[None]:
         active, target = self._viewer.layers.selection.active, self._target()
@@ -47,18 +40,18 @@ class AnthillTool(QObject):
         image, anthills = target
         button, pressed_at, has_moved = event.button, np.array(event.pos), False
         held = self._anthill_under(image, anthills.points, event) if anthills else None
-        is_carrying = held is not None and button == _LEFT
+        is_carrying = held is not None and button == LEFT
         event.handled = is_carrying
         yield
         while event.type == "mouse_move":
-            has_moved |= bool(np.linalg.norm(event.pos - pressed_at) >= _LEAST_DRAG_PIXELS)
+            has_moved |= is_drag(event, pressed_at)
             event.handled = is_carrying or not has_moved
             is_flat = event.view_direction is None
             if anthills and held is not None and is_carrying and has_moved and is_flat:
                 anthills.move(held, self._ray(image, event)[0], is_final=False)
             yield
         if anthills is None or held is None:
-            if button == _LEFT and not has_moved:
+            if button == LEFT and not has_moved:
                 self.clicked.emit(self._point_under(image, event))
         elif is_carrying and has_moved:
             point = self._point_under(image, event)
@@ -67,7 +60,7 @@ class AnthillTool(QObject):
             else:
                 anthills.move(held, point, is_final=True)
             self.edited.emit()
-        elif button == _RIGHT and not has_moved:
+        elif button == RIGHT and not has_moved:
             anthills.remove(held)
             self.edited.emit()
 

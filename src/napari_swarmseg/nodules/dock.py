@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from swarmseg.study.nodules.review import Review
     from swarmseg.study.scans.folder import ResultFolder
 
-_NO_IMAGE = "Open a chest CT, or a folder of results. File > Open Sample has a simulated scan."
+_PROMPT = "Choose a chest CT, and press Find nodules. File > Open Sample has one."
 
 
 class NodulesDock(ScanDock):
@@ -87,6 +87,7 @@ class NodulesDock(ScanDock):
             self.subject, self._searching, self._awaited = scene.layer, (scene, views), None
             job = searching(scene, parameters, seed, placement_of(scene), views)
             self.runner.start(job, self._finish)
+            self.add_meanwhile(partial(self._layers.prepare, scene), STAGES)
 
     def open_results(self, folder: Path) -> None:
         from swarmseg.study.scans.finding import absolute
@@ -193,7 +194,7 @@ class NodulesDock(ScanDock):
         folders = list(self._results.values())
         self.scans.setCurrentIndex(folders.index(shown) if shown in folders else -1)
         if case is None:
-            self.message.say(_NO_IMAGE if self.image.layer is None else "Press Find nodules.")
+            self.message.say(_PROMPT)
         else:
             where = f"Saved in {case.review.folder.path}" if case.review else "Not saved yet."
             step = " Accept or reject each." if case.findings else ""

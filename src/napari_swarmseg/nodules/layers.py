@@ -27,7 +27,7 @@ def _labels(colour: str, opacity: float, contour: int = 0, **settings: object) -
 
 
 _KINDS = {
-    LUNGS: (partial(_labels, "#9B6BFF", 0.8, 1), np.uint8),
+    LUNGS: (partial(_labels, BLUE, 0.8, 1), np.uint8),
     AIRWAYS: (partial(_labels, ORANGE, 0.5), np.uint8),
     VESSELS: (partial(_labels, BLUE, 0.45), np.uint8),
     NODULES: (partial(_labels, REVIEW_COLOURS[""], 1.0, 1), np.uint16),

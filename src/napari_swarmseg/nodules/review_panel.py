@@ -8,12 +8,12 @@ from napari.layers import Image
 from qtpy.QtCore import QSettings, Qt
 from qtpy.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
+from napari_swarmseg import keys
 from napari_swarmseg.browsing.presence import Presence
 from napari_swarmseg.colony.anthill_tool import AnthillTool
 from napari_swarmseg.controls import Message, button, reporting, row
 from napari_swarmseg.dock import PLUGIN, Dock
 from napari_swarmseg.errands import Errands
-from napari_swarmseg.grade import keys
 from napari_swarmseg.nodules.case import Case
 from napari_swarmseg.nodules.layers import NODULES, NoduleLayers
 from napari_swarmseg.nodules.table import FindingTable

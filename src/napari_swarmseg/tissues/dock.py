@@ -1,5 +1,6 @@
 """The Tissues dock: the shares of CSF, grey and white matter in a brain scan."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES, TissueParameters
 
 _MASKS: Any = Image | Labels
 """A mask that was saved as floats opens as an image."""
-_NO_IMAGE = "Open a T1-weighted brain scan. File > Open Sample has a simulated one."
+_PROMPT = "Choose a T1-weighted brain scan, and press Run. File > Open Sample has one."
 _ORIGINS = {
     "given": "The brain is that of the mask.",
     "stripped": "The scan holds only a brain.",
@@ -87,6 +88,7 @@ class TissuesDock(ScanDock):
             self._describe()
             self.subject, self._growing = scene.layer, (scene, watcher)
             self.runner.start(job, self._finish, paused=paused)
+            self.add_meanwhile(partial(self._layers.layer, scene.layer), list(KINDS))
 
     def save_to(self, folder: Path) -> None:
         if result := self.result:
@@ -134,7 +136,7 @@ class TissuesDock(ScanDock):
         if result:
             self.message.say(_ORIGINS[result.parts.mask_origin])
         else:
-            self.message.say(_NO_IMAGE if self.image.layer is None else "Press Run.")
+            self.message.say(_PROMPT)
 
     def _discard_unfinished(self) -> None:
         if self._growing:

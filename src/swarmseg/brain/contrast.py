@@ -15,6 +15,7 @@ _NOT_T1 = (
     "the contrast is not T1: white matter is not brighter than the cortex around it. "
     "Use a T1-weighted scan of a brain, not T2, FLAIR, proton density or CT"
 )
+_A_MAP = "this looks like a probability map, not like a T1-weighted scan: grey matter has no peak"
 _LEAST_CONTRAST = 1.05
 """Of white matter over grey: 1.1 or more in T1. The soft tissues of a CT are closer."""
 _DEEP_MM = 15
@@ -25,6 +26,8 @@ _MOST_GAP_RATIO = 2.2
 _MOST_LABELS = 9
 _PILE = 3
 """How many times fuller than any in between the top tenth of a probability map's range is."""
+_FAINT, _LEAST_PEAK = 0.1, 1.3
+"""A blurred map fades out: this share of it is under this share of its top, and it has no peak."""
 
 
 def check_intensities(sample: Array) -> None:
@@ -41,10 +44,7 @@ def check_intensities(sample: Array) -> None:
     # A scan has grey matter's peak in mid-range. A map of one tissue has a valley there.
     tenths, _ = np.histogram(sample, 10, tuple(np.quantile(sample, [0.002, 0.99])))
     if min(tenths[-1] / _PILE, 2 * tenths[0]) > tenths[2:-1].max():
-        raise InputError(
-            "this looks like a tissue's probability map, not like a T1-weighted scan: "
-            "its values pile up at their maximum"
-        )
+        raise InputError(_A_MAP)
 
 
 def check_levels(levels: Levels) -> Levels:
@@ -60,6 +60,10 @@ def check_contrast(cells: Array, inside: Array, mask: Array, steps: Array, level
     is_grey = is_tissue & ~is_white
     if wm - gm > _MOST_GAP_RATIO * (gm - csf) or not (is_grey.any() and is_white.any()):
         raise InputError(_NOT_T1)
+    own = cells[inside]
+    peak, valley = (np.mean(abs(own - level) < (gm - csf) / 4) for level in (gm, (csf + gm) / 2))
+    if np.mean(own < _FAINT * wm) > _FAINT and peak < _LEAST_PEAK * valley:
+        raise InputError(_A_MAP)
     depth = distance_from(~filled(mask), steps, _DEEP_MM)
     if depth[is_grey].mean() > 0.9 * _DEEP_MM:
         # A block cut from a brain has no surface, but white matter is still the thicker tissue.

@@ -246,3 +246,9 @@ def test_soft_masks_are_cut_at_one_half(head):
 def test_a_stripped_scan_serves_as_a_mask(head, white):
     stripped = np.where(head.mask, head.volume.array / 400 * white, np.nan)
     np.testing.assert_array_equal(brain_mask(stripped, head.volume), head.mask)
+
+
+def test_a_blurred_probability_map_is_refused(head):
+    blurred = ndimage.gaussian_filter(head.fractions[2], 1.5) + 1e-3
+    with pytest.raises(InputError, match="probability map"):
+        tissue_fractions(like(head, blurred), head.mask)
