@@ -11,6 +11,7 @@ from importlib.util import find_spec
 import swarmseg
 
 PLUGIN = "napari-swarmseg"
+OPTIONAL = {"czifile", "liffile", "nd2", "sklearn", "svgelements"}
 
 
 def core() -> None:
@@ -21,8 +22,11 @@ def core() -> None:
 
     assert not any(map(find_spec, ("PyQt5", "PyQt6", "PySide2", "PySide6")))
     for module in pkgutil.walk_packages(swarmseg.__path__, "swarmseg."):
-        if module.name != "swarmseg.__main__":
-            import_module(module.name)
+        try:
+            if module.name != "swarmseg.__main__":
+                import_module(module.name)
+        except ModuleNotFoundError as error:
+            assert error.name in OPTIONAL, f"{module.name} needs {error.name}"
     assert all(map(load_command, SUMMARIES))
     assert "napari" not in sys.modules
     for name, scan in {"chest": simulated_chest()[0], "head": simulated_head().volume}.items():
