@@ -23,7 +23,7 @@ from benchmarks.dock_timing import spin, spin_for, timed
 from benchmarks.enlarging import enlarge
 from napari_swarmseg.dock import open_dock
 from napari_swarmseg.grade.dock import GradeDock
-from napari_swarmseg.grade.keys import GRADE_KEYS
+from napari_swarmseg.keys import GRADE_KEYS
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import write_geojson
 from swarmseg.study.grades import Grade

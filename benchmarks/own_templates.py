@@ -17,8 +17,9 @@ import swarmseg
 from swarmseg.atlas.tracings import Stroke, Tracing
 from swarmseg.atlas.trained import read_trained_atlas
 from swarmseg.geometry import Box, affine, transform
-from swarmseg.study.overlay import display_limits, fit_in_words, stretched
+from swarmseg.study.overlay import display_limits, stretched
 from swarmseg.study.tracings import with_outline
+from swarmseg.study.wording import fit_in_words
 
 SIDE, COLUMNS = 240, 8
 PLATES_WITH, PLATES_WITHOUT = (48, 60, 63, 69, 75, 81), (12, 93, 96, 108, 120, 132)

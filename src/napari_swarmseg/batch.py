@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +13,11 @@ from qtpy.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
-    QPlainTextEdit,
     QSpinBox,
     QWidget,
 )
 
-from napari_swarmseg.controls import RunBar, button, ignore_wheel, reporting, row, seed_box
+from napari_swarmseg.controls import Remarks, RunBar, button, ignore_wheel, reporting, row, seed_box
 from napari_swarmseg.dock import Dock, open_dock
 from napari_swarmseg.form import Fold, ParameterForm
 from swarmseg.errors import InputError
@@ -31,10 +31,11 @@ if TYPE_CHECKING:
 class FolderField(QLineEdit):
     """A folder, typed, pasted or chosen. `with_button` is what goes into a layout."""
 
-    def __init__(self, title: str, hint: str) -> None:
+    def __init__(self, title: str, hint: str, tooltip: str) -> None:
         super().__init__()
         self._title = title
         self.setPlaceholderText(hint)
+        self.setToolTip(tooltip)
         self.with_button = row(self, button("Choose…", f"Choose {title}.", self._ask), stretch=0)
 
     def path(self) -> Path:
@@ -52,17 +53,29 @@ class BatchDock(Dock):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer)
         self._remarks: deque[str] = deque()
-        self.images = FolderField("the folder of images", "with its subfolders")
-        self.results = FolderField("a folder for the results", "new, or one to go on with")
+        self.images = FolderField(
+            "the folder of images",
+            "with its subfolders",
+            "The folder of the sections. Its subfolders are searched too.",
+        )
+        self.results = FolderField(
+            "a folder for the results",
+            "new, or one to go on with",
+            "It gets a GeoJSON file and an overlay for each image, and summary.csv.",
+        )
         self.bar = RunBar(self.runner, "Run", "Locate in every image.", self._run, pausable=False)
         self.bar.message.say("Choose the two folders and press Run. What is done is skipped.")
-        self.grade = button("Grade the results", "Open them in the Grade dock.", self._grade)
-        self.remarks = QPlainTextEdit()
-        self.remarks.setReadOnly(True)
-        self.remarks.setToolTip("The images that failed, and the reviewed results that were kept.")
-        self.remarks.setMaximumHeight(8 * self.fontMetrics().lineSpacing())
-        self.remarks.hide()
-
+        self.grade = button(
+            "Grade the results", "Judge and correct them by eye.", partial(self._hand_to, "Grade")
+        )
+        self.measure = button(
+            "Measure them",
+            "Outline and measure their subfields.",
+            partial(self._hand_to, "Measure"),
+        )
+        self.remarks = Remarks(
+            "The images that failed, and the reviewed results that were kept.", 8
+        )
         self.seed, self.workers = seed_box(), _workers_box()
         self.replace_reviewed = QCheckBox("replace them too")
         self.replace_reviewed.setToolTip(
@@ -73,7 +86,7 @@ class BatchDock(Dock):
         self.form.add_row("Reviewed results", self.replace_reviewed)
         self.form.add_row("Workers", self.workers)
         self.form.add_row("Seed", self.seed)
-        self.options = Fold("Options", self.form)
+        self.options = Fold("Options", self.form, "They hold for every image.")
 
         self._folders = QWidget()
         rows = QFormLayout(self._folders)
@@ -81,7 +94,8 @@ class BatchDock(Dock):
         rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         rows.addRow("Images", self.images.with_button)
         rows.addRow("Results", self.results.with_button)
-        for widget in (self._folders, self.bar, self.grade, self.remarks, self.options):
+        next_steps = row(self.grade, self.measure)
+        for widget in (self._folders, self.bar, next_steps, self.remarks, self.options):
             self.column.addWidget(widget)
         self.column.addStretch()
 
@@ -133,10 +147,10 @@ class BatchDock(Dock):
     def _say_stopped(self) -> None:
         self.bar.message.say("Stopped. What was finished is kept, and Run goes on from there.")
 
-    def _grade(self) -> None:
+    def _hand_to(self, dock: str) -> None:
         with reporting(self.bar.message):
             folder = self.results.path()
-            open_dock(self.viewer, "Grade").open_study(folder)
+            open_dock(self.viewer, dock).open_study(folder)
 
 
 def _workers_box() -> QSpinBox:

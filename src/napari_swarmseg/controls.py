@@ -7,6 +7,7 @@ from qtpy.QtCore import QEvent, QObject, Qt
 from qtpy.QtWidgets import (
     QHBoxLayout,
     QLabel,
+    QPlainTextEdit,
     QProgressBar,
     QPushButton,
     QSizePolicy,
@@ -44,6 +45,29 @@ def row(*widgets: QWidget, stretch: int | None = None) -> QWidget:
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index == stretch))
     return made
+
+
+def stack(
+    panel: QWidget,
+    *widgets: QWidget,
+    stretched: QWidget | None = None,
+    spacing: int = -1,
+    top: int = 0,
+) -> QVBoxLayout:
+    """Lay widgets out in a panel, one below the other. `stretched` takes the spare height."""
+    layout = QVBoxLayout(panel)
+    layout.setContentsMargins(0, top, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is stretched))
+    return layout
+
+
+def mark_as_next_step(made: QPushButton, is_next: bool) -> None:
+    """Let a button look like the main one for as long as nothing else can be done."""
+    style = MAIN_BUTTON if is_next else ""
+    if made.styleSheet() != style:
+        made.setStyleSheet(style)
 
 
 def ignore_wheel(widget: QWidget) -> None:
@@ -92,6 +116,17 @@ class Message(QLabel):
         self.setText(text)
 
 
+class Remarks(QPlainTextEdit):
+    """A run's remarks, a line each. It starts hidden."""
+
+    def __init__(self, tooltip: str, lines: int) -> None:
+        super().__init__()
+        self.setReadOnly(True)
+        self.setToolTip(tooltip)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing())
+        self.hide()
+
+
 @contextmanager
 def reporting(message: Message) -> Iterator[None]:
     """A fault in the input ends the block, and becomes the message."""
@@ -127,11 +162,8 @@ class RunBar(QWidget):
         # Room for the usual messages, so that the controls below stay under the pointer.
         self.message.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(row(self.run, self.pause, self.step, self.stop, stretch=0))
-        layout.addWidget(self.progress)
-        layout.addWidget(self.message)
+        buttons = row(self.run, self.pause, self.step, self.stop, stretch=0)
+        stack(self, buttons, self.progress, self.message)
         self.pause.setVisible(pausable)
         self.step.setVisible(pausable)
 

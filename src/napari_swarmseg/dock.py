@@ -1,26 +1,35 @@
 """What every dock has: a scrolling column, a runner, overlays, and a clean end."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from napari.layers import Layer
 from napari.utils.events import Event, EventEmitter
 from napari.viewer import Viewer
-from qtpy.QtCore import QEvent, QSize, QTimer, Signal
-from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from npe2 import PluginManager
+from qtpy.QtCore import QEvent, QSize, Signal
+from qtpy.QtWidgets import QDockWidget, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from napari_swarmseg.overlays import Overlays
 from napari_swarmseg.runner import Runner
+from napari_swarmseg.tabs import Tab
+from napari_swarmseg.timers import single_shot
 
 PLUGIN = "napari-swarmseg"
 
 
 def open_dock(viewer: Viewer, name: str) -> Any:
     """Bring one of this plugin's docks to the front, opening it if need be."""
-    frame, dock = viewer.window.add_plugin_dock_widget(PLUGIN, name)
-    frame.show()
-    frame.raise_()
+    manifest = PluginManager.instance().get_manifest(PLUGIN)
+    (kind,) = (w.get_callable() for w in manifest.contributions.widgets if w.display_name == name)
+    dock = next((d for d in viewer.window.dock_widgets.values() if type(d) is kind), None)
+    if dock is None:
+        # Under the Plugins menu's name. With `add_plugin_dock_widget`'s, that would open a second.
+        dock = kind(viewer)
+        viewer.window.add_dock_widget(dock, name=f"{name} ({manifest.display_name})", tabify=True)
+    dock.parent().show()
+    dock.parent().raise_()
     return dock
 
 
@@ -58,22 +67,33 @@ class Dock(QScrollArea):
         emitter.connect(callback)
         self.closed.connect(lambda: emitter.disconnect(callback))
 
+    def on_press(self, callback: Callable[[object, Any], Iterator[None]]) -> None:
+        """Follow each press of a mouse button on the canvas, until the dock closes."""
+        callbacks = self.viewer.mouse_drag_callbacks
+
+        def leave() -> None:
+            if callback in callbacks:
+                callbacks.remove(callback)
+
+        callbacks.append(callback)
+        self.closed.connect(leave)
+
     def later(self, milliseconds: int, action: Callable[[], object]) -> None:
         """Let the window draw first. Nothing is done if the dock closes meanwhile."""
-        timer = QTimer(self)
-        timer.setSingleShot(True)
-        timer.timeout.connect(action)
+        timer = single_shot(self, milliseconds, action)
         timer.timeout.connect(timer.deleteLater)
         self.closed.connect(timer.stop)
-        timer.start(milliseconds)
+        timer.start()
 
     def sizeHint(self) -> QSize:
         return QSize(330, 600)
 
     def event(self, event: QEvent | None) -> bool:
-        # napari closes a dock by taking its parent away, and sends no close event.
-        if event and event.type() == QEvent.Type.ParentChange and self.parent() is None:
-            self.closed.emit()
+        if event and event.type() == QEvent.Type.ParentChange:
+            if isinstance(frame := self.parent(), QDockWidget):
+                Tab(frame, self)
+            elif frame is None:  # That is how napari closes a dock. It sends no close event.
+                self.closed.emit()
         return super().event(event)
 
     def _claim_canvas(self) -> None:

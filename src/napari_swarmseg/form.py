@@ -7,19 +7,18 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QFormLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QFormLayout, QLabel, QToolButton, QWidget
 
+from napari_swarmseg.controls import stack
 from napari_swarmseg.editors import Choice, Editor, File, Switch, Text
 from swarmseg.errors import InputError
-from swarmseg.parameters import Parameters, unit_of
-
-_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+from swarmseg.parameters import Parameters, bounds_of, unit_of
 
 
 class Fold(QWidget):
     """A heading that shows or hides its content. It starts closed."""
 
-    def __init__(self, title: str, content: QWidget, tooltip: str = "") -> None:
+    def __init__(self, title: str, content: QWidget, tooltip: str) -> None:
         super().__init__()
         self._title = title
         self._content = content
@@ -28,11 +27,7 @@ class Fold(QWidget):
         self.heading.setToolTip(tooltip)
         self.heading.setStyleSheet("background: transparent; padding: 2px 0")
         self.heading.toggled.connect(self._unfold)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(self.heading)
-        layout.addWidget(content)
+        stack(self, self.heading, content, spacing=2)
         self._unfold(False)
 
     def _unfold(self, unfolded: bool) -> None:
@@ -168,12 +163,6 @@ def _editor_for(field: FieldInfo) -> Editor:
 
 
 def _tooltip(field: FieldInfo) -> str:
-    bounds = [
-        f"{words} {getattr(bound, key):g}"
-        for bound in field.metadata
-        for key, words in _BOUNDS.items()
-        if hasattr(bound, key)
-    ]
-    limits = f" {', '.join(bounds).capitalize()}." if bounds else ""
+    limits = f" {bounds.capitalize()}." if (bounds := bounds_of(field)) else ""
     # Qt wraps only those tooltips that are markup.
     return f"<p>{html.escape(f'{field.description}{limits}')}</p>"

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from napari.layers import Layer
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QCheckBox, QFileDialog, QMessageBox
+from qtpy.QtWidgets import QCheckBox, QFileDialog
 
+from napari_swarmseg.colours import SWATCH, swatch
 from napari_swarmseg.controls import SpeedControl, button, row, seed_box
+from napari_swarmseg.dialogs import may_replace
 from napari_swarmseg.dock import open_dock
 from napari_swarmseg.form import Fold
 from napari_swarmseg.planes import Plane
@@ -20,6 +21,7 @@ from napari_swarmseg.section_layers import (
     BOUNDS,
     CENTRE_LINES,
     OUTER,
+    PART_COLOURS,
     PARTICLES,
     SWARM,
     SWARM_PARTS,
@@ -27,10 +29,10 @@ from napari_swarmseg.section_layers import (
     show_swarm,
 )
 from napari_swarmseg.sources import section_of
-from swarmseg.geometry import Box
+from napari_swarmseg.verdicts import verdict_of
 from swarmseg.jobs import Job, Progress
 from swarmseg.sections.parameters import LocateParameters
-from swarmseg.sections.results import Fit, Localization, Status
+from swarmseg.sections.results import Localization, box_around
 from swarmseg.sections.snapshots import FitProgress
 
 if TYPE_CHECKING:
@@ -66,13 +68,16 @@ class LocalizeDock(SectionDock):
         self.save = button("Save…", "Write the result into a folder.", self._ask_for_folder)
         self.grade = button("Grade…", "Save the result, then grade or correct it.", self._grade)
         self.plot = CurvePlot("iteration", "The swarm's fitness appears here")
+        self.plot.setToolTip("The best fitness at each iteration of the latest stage.")
         self.speed = SpeedControl(self.runner)
         self.parts = {part: QCheckBox(part) for part in SWARM_PARTS}
         for part, box in self.parts.items():
             box.setToolTip(f"During a run, show {_PART_HELP[part]}.")
+            box.setIconSize(SWATCH)
+            box.setIcon(swatch(PART_COLOURS[part]))
         self.seed = seed_box()
         self.form.add_row("Seed", self.seed)
-        self.options = Fold("Options", self.form)
+        self.options = Fold("Options", self.form, "The method, and what you know of the section.")
         for widget in (
             row(self.zoom, self.save, self.grade),
             self.given_row,
@@ -135,12 +140,11 @@ class LocalizeDock(SectionDock):
         self.runner.start(_saving(outcome, folder, replace_reviewed=False), finish)
 
     def _may_replace_reviewed(self) -> bool:
-        yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
         question = (
             "This folder has another result for this image, which was graded or corrected. "
             "Replace it?\n\nIt stays in the study's history, but its grades no longer count."
         )
-        return bool(QMessageBox.question(self, "Replace?", question, yes | no, no) == yes)
+        return may_replace(self, question)
 
     def _grade(self) -> None:
         assert self.outcome
@@ -188,7 +192,7 @@ class LocalizeDock(SectionDock):
 
     def _zoom(self) -> None:
         assert self.outcome
-        box = Box.around(np.concatenate([line.points for line in self.outcome.localization.lines]))
+        box = box_around(self.outcome.localization.lines)
         self.outcome.plane.zoom_to(box.grown(0.2 * max(box.width, box.height)))
 
     def _ask_for_folder(self, *, then_grade: bool = False) -> None:
@@ -237,23 +241,3 @@ def _saving(outcome: Outcome, folder: Path, *, replace_reviewed: bool) -> Job[st
     except ReviewedError:
         return None
     return record.relative_to(Study(folder).folder).as_posix().removesuffix(RECORD_SUFFIX)
-
-
-def verdict_of(localization: Localization) -> str:
-    fits, sought = localization.fits, localization.sought
-    if len(fits) > 1:
-        return "\n".join(f"{number}. {_summary(fit, sought)}" for number, fit in enumerate(fits, 1))
-    advice = {
-        Status.UNCERTAIN: " Check it by eye.",
-        Status.NOT_FOUND: " If there is one, draw a region around it in Reference slice.",
-    }
-    is_of_other_plane = fits[0].plane and not fits[0].lines
-    return _summary(fits[0], sought) + ("" if is_of_other_plane else advice.get(fits[0].status, ""))
-
-
-def _summary(fit: Fit, sought: str) -> str:
-    if fit.status is Status.NOT_FOUND:
-        other_plane = f"This looks like a {fit.plane} section. Choose that plane, or auto."
-        return other_plane if fit.plane else f"No {sought} found."
-    plate = f"{fit.plane or ''} plate {fit.plate}".strip()
-    return f"{fit.status.capitalize()}: {plate}, confidence {fit.confidence:.2f}."

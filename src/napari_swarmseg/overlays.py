@@ -9,11 +9,12 @@ from napari.layers import Layer, Points, Vectors
 from napari.utils.colormaps.standardize_color import transform_color
 from napari.utils.events import Event
 from napari.viewer import Viewer
-from qtpy.QtCore import QObject, QTimer
+from qtpy.QtCore import QObject
 
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.responsive import making_way
 from napari_swarmseg.sources import image_title
+from napari_swarmseg.timers import single_shot
 from swarmseg.geometry import Array
 
 _GEOMETRY = ("units", "scale", "translate", "rotate", "shear", "affine")
@@ -43,10 +44,7 @@ class Overlays(QObject):
         super().__init__(parent)
         self._viewer = viewer
         # Deferred, since napari may be amid a change of its list, and a zoom is many events.
-        self._refit_soon = QTimer(self)
-        self._refit_soon.setSingleShot(True)
-        self._refit_soon.setInterval(120)
-        self._refit_soon.timeout.connect(self.refit)
+        self._refit_soon = single_shot(self, 120, self.refit)
         self._emitters = viewer.layers.events, viewer.scene.camera.events.zoom
         for emitter in self._emitters:
             emitter.connect(self._on_change)

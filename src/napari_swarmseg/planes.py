@@ -80,6 +80,11 @@ class Plane:
         return [axis for axis, at in enumerate(self.index) if at is None]
 
     @property
+    def suffix(self) -> str:
+        """What tells a plane of a stack from the others in a name, such as `_12`."""
+        return "".join(f"_{at}" for at in self.index if at is not None)
+
+    @property
     def box(self) -> Box:
         rows, columns = (self.layer.data.shape[axis] for axis in self.axes)
         return Box(0, 0, columns, rows)

@@ -16,9 +16,9 @@ _THUMBNAIL = QSize(84, 44)
 _OVERSAMPLING = 2
 _COLUMNS = {
     "Plate": "The atlas plate, numbered from lateral to medial, or from anterior to posterior.",
-    "g": "How much the two silhouettes differ. Lower is better.",
-    "l": "How much the two hippocampi differ. Lower is better.",
-    "f": "(1 − α)·g + α·l, which ranks the plates. Lower is better.",
+    "Outline\ng": "How much the two silhouettes differ. Lower is better.",
+    "Layers\nl": "How much the two hippocampi differ. Lower is better.",
+    "Both\nf": "(1 − α)·g + α·l, which ranks the plates. Lower is better.",
 }
 
 
@@ -30,6 +30,7 @@ class PlateTable(QTreeWidget):
         super().__init__()
         self.matches: Sequence[PlateMatch] = ()
         self.setHeaderLabels(list(_COLUMNS))
+        self.setToolTip("The atlas plates, best first. Click one to fit only that.")
         self.setRootIsDecorated(False)
         self.setIconSize(_THUMBNAIL)
         self.setMinimumHeight(4 * _THUMBNAIL.height())

@@ -9,10 +9,9 @@ from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from qtpy.QtWidgets import QWidget
 
+from napari_swarmseg.colours import SERIES
 from swarmseg.geometry import Array
 
-_COLOURS = ("#2f8fef", "#e8790f", "#1fa971", "#c861d6", "#e5484d", "#a39200", "#14a3b8", "#8a8f98")
-"""Legible on the dark theme and on the light one."""
 _MOST_POINTS = 500
 _ALIGN = Qt.AlignmentFlag
 _ELIDE = Qt.TextElideMode.ElideMiddle
@@ -74,9 +73,13 @@ class _Plot(QWidget):
     def _draw_legend(self, painter: QPainter, colours: Mapping[str, str]) -> None:
         legend = QRectF(0, 0, self.width(), self.frame.top())
         for name, colour in colours.items():
-            painter.setPen(QColor(colour))
-            painter.drawText(legend, _ALIGN.AlignLeft, name)
-            legend.setLeft(legend.left() + self.fontMetrics().horizontalAdvance(f"{name}   "))
+            if name:
+                painter.fillRect(
+                    QRectF(legend.left(), legend.center().y() - 5, 8, 8), QColor(colour)
+                )
+                legend.setLeft(legend.left() + 11)
+                painter.drawText(legend, _ALIGN.AlignLeft, name)
+                legend.setLeft(legend.left() + self.fontMetrics().horizontalAdvance(f"{name}  "))
 
     def _placed(self, points: Array, low: Array, high: Array) -> Array:
         inner = self.inner_frame
@@ -109,7 +112,7 @@ class CurvePlot(_Plot):
         painter.drawText(self._below, _ALIGN.AlignLeft, _tick(low[0]))
         painter.drawText(self._below, _ALIGN.AlignHCenter, self.x_title)
         painter.drawText(self._below, _ALIGN.AlignRight, _tick(high[0]))
-        usual = zip(self.curves, cycle(_COLOURS))
+        usual = zip(self.curves, cycle(SERIES))
         colours = {name: self.colours.get(name, colour) for name, colour in usual}
         self._draw_legend(painter, colours)
         for name, curve in self.curves.items():
@@ -142,7 +145,7 @@ class DotPlot(_Plot):
             name = self.fontMetrics().elidedText(name, _ELIDE, int(label.width()))
             painter.drawText(label, _ALIGN.AlignHCenter, name)
             label.translate(label.width(), 0)
-        colours = dict(zip(series, cycle(_COLOURS)))
+        colours = dict(zip(series, cycle(SERIES)))
         self._draw_legend(painter, colours)
         width = 0.8 / len(series)
         for (category, name), own in self.dots.items():

@@ -58,7 +58,7 @@ class ReferenceSliceDock(SectionDock):
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.given_row)
         self.column.addWidget(row(self.draw, self.localize))
-        self.column.addWidget(Fold("Options", self.form))
+        self.column.addWidget(Fold("Options", self.form, "What you know of the section."))
 
         self.request.edited.connect(self._drop_other_planes_ranking)
         self.request.edited.connect(self._show_choice)

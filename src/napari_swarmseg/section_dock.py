@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from napari.layers import Image, Layer
+from napari.layers import Image
 from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QLabel
@@ -15,7 +15,7 @@ from napari_swarmseg.form import ParameterForm
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.request import Request
 from napari_swarmseg.section_layers import REGION, show_region
-from napari_swarmseg.sources import Origin, image_title
+from napari_swarmseg.sources import Origin, image_of, image_title
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.sections.parameters import LocateParameters
@@ -41,7 +41,7 @@ class SectionDock(Dock):
         self.image = Choice(())
         self.image.setToolTip("The section. Of a stack, the plane on display is used.")
         self.image.activated.connect(self._choose_listed)
-        self.bar = RunBar(self.runner, verb, purpose.capitalize(), self._run, pausable=False)
+        self.bar = RunBar(self.runner, verb, f"{purpose.capitalize()}.", self._run, pausable=False)
         self.form = ParameterForm(LocateParameters, fields)
         self.form.edited.connect(self.request.enter)
         self.given = Message()
@@ -71,11 +71,11 @@ class SectionDock(Dock):
         images: dict[int, Image] = {}
         for layer in self.viewer.layers:
             if isinstance(layer, Image) and not self.overlays.owns(layer):
-                images.setdefault(_identity(layer), layer)
+                images.setdefault(id(image_of(layer)), layer)
         self._images = list(images.values())
         self.image.offer(image_title(layer) for layer in self._images)
         candidates = self.request.layer, self.viewer.layers.selection.active, *self._images[::-1]
-        listed = (images.get(_identity(layer)) for layer in candidates if layer is not None)
+        listed = (images.get(id(image_of(layer))) for layer in candidates if layer is not None)
         self.request.choose(next((layer for layer in listed if layer is not None), None))
 
     def with_plane(self, action: Callable[[Plane], object]) -> None:
@@ -95,7 +95,7 @@ class SectionDock(Dock):
 
     def _on_selection(self, event: Event) -> None:
         for layer in self._images:
-            if event.value is not None and _identity(layer) == _identity(event.value):
+            if event.value is not None and image_of(layer) is image_of(event.value):
                 self.request.choose(layer)
 
     def _leave_request(self) -> None:
@@ -125,11 +125,6 @@ class SectionDock(Dock):
                 show_region(self.overlays, Plane.on_display(self.viewer, layer), Box(*region))
                 return
         self.overlays.clear(layer, REGION)
-
-
-def _identity(layer: Layer) -> int:
-    origin = Origin.of(layer)
-    return id(origin.section if origin else layer)
 
 
 def _channels(layer: Image | None) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """From the results about a section to overlays."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from napari_swarmseg.colours import DARK_RED, TEAL, VIOLET
 from napari_swarmseg.overlays import Overlays
 from napari_swarmseg.planes import Plane
 from swarmseg.geometry import Array, Box
@@ -17,7 +19,8 @@ REGION = "Region"
 SWARM = "Swarm"
 PARTICLES, OUTER, BOUNDS = SWARM_PARTS = "Swarm", "Outer points", "Bounds"
 
-_GREEN, _MAGENTA, _RED = "#00b374", "#e040d0", "#f0442e"
+PART_COLOURS = {PARTICLES: TEAL, OUTER: VIOLET, BOUNDS: DARK_RED}
+_DASHES_A_SIDE = 6
 _MOST_SWARM_SEGMENTS = 800
 """More would slow the drawing down, and show no more."""
 
@@ -34,9 +37,9 @@ def show_swarm(overlays: Overlays, plane: Plane, view: SwarmView, parts: Collect
     stride = sum(map(len, view.particles)) // _MOST_SWARM_SEGMENTS + 1
     thinned = [np.concatenate([line[:-1:stride], line[-1:]]) for line in view.particles]
     styled = {
-        PARTICLES: (thinned, f"{_GREEN}a0"),
-        OUTER: (view.outer, _MAGENTA),
-        BOUNDS: (view.bounds, _RED),
+        PARTICLES: (thinned, f"{PART_COLOURS[PARTICLES]}a0"),
+        OUTER: (view.outer, PART_COLOURS[OUTER]),
+        BOUNDS: (_dashed(view.bounds), PART_COLOURS[BOUNDS]),
     }
     # One layer for all of them, since each layer adds to the cost of a frame.
     lines = [line for part in parts for line in styled[part][0]]
@@ -50,14 +53,21 @@ def show_swarm(overlays: Overlays, plane: Plane, view: SwarmView, parts: Collect
 
 def show_match(overlays: Overlays, plane: Plane, match: PlateMatch) -> None:
     """A plate's registered outline, and where it expects the hippocampus."""
-    lines = [*map(_closed, match.outline), _closed(match.roi.corners)]
-    colours = [_GREEN] * len(match.outline) + [_RED]
+    outline = [np.concatenate([ring, ring[:1]]) for ring in match.outline]
+    dashes = _dashed([match.roi.ring])
+    lines, colours = outline + dashes, [TEAL] * len(outline) + [DARK_RED] * len(dashes)
     overlays.draw_lines(plane, PLATE, lines, colours, width=2)
 
 
 def show_region(overlays: Overlays, plane: Plane, region: Box) -> None:
-    overlays.draw_lines(plane, REGION, [_closed(region.corners)], _MAGENTA, width=2)
+    overlays.draw_lines(plane, REGION, [region.ring], VIOLET, width=2)
 
 
-def _closed(ring: Array) -> Array:
-    return np.concatenate([ring, ring[:1]])
+def _dashed(lines: Iterable[Array]) -> list[Array]:
+    """Limits are dashed, so that no colour is needed to tell them from a model."""
+    return [
+        dash
+        for line in lines
+        for start, end in pairwise(line)
+        for dash in np.linspace(start, end, 2 * _DASHES_A_SIDE).reshape(-1, 2, 2)
+    ]

@@ -56,6 +56,12 @@ class VolumeOrigin(_Memento):
     pixels: Any
 
 
+def image_of(layer: Layer) -> object:
+    """The same object for all the channels of a file, which are one image."""
+    origin = Origin.of(layer)
+    return origin.section if origin else layer
+
+
 def image_title(layer: Layer) -> str:
     """The layer's name, or its file's if it is one of the channels that were opened together."""
     origin = Origin.of(layer)
@@ -70,7 +76,7 @@ def section_of(plane: Plane) -> Callable[[], Section]:
     if origin := Origin.of(layer):
         return lambda: origin.section
     levels, rgb, pixel_size = levels_of(layer), layer.rgb, plane.pixel_size
-    name = layer.name + "".join(f"_{at}" for at in plane.index if at is not None)
+    name = layer.name + plane.suffix
 
     def section() -> Section:
         from swarmseg.images.levels import RGB

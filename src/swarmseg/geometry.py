@@ -49,6 +49,11 @@ class Box(NamedTuple):
         left, top, right, bottom = self
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
 
+    @property
+    def ring(self) -> Array:
+        """The corners as a closed line."""
+        return self.corners[[0, 1, 2, 3, 0]]
+
     def grown(self, margin: float) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

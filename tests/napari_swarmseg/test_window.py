@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from napari._qt._qplugins._qnpe2 import _toggle_or_get_widget
 from PIL import Image
 from qtpy.QtWidgets import QDockWidget
 
@@ -53,6 +54,26 @@ def test_rank_localize_and_save_give_the_headless_result(window, qtbot, tmp_path
     assert isinstance(dock.parent(), QDockWidget)
     window.window.remove_dock_widget(dock)
     assert not dock.runner.running
+
+
+def test_the_plugins_menu_and_the_docks_open_the_same_dock(window, qtbot):
+    def choose_in_menu(name):
+        return _toggle_or_get_widget(PLUGIN, name, f"{name} (SwarmSeg)")
+
+    dock, title, area, tabify = choose_in_menu("Batch")
+    frame = window.window.add_dock_widget(dock, name=title, area=area, tabify=tabify)
+    assert open_dock(window, "Batch") is dock
+    assert frame.windowTitle() == "Batch"
+
+    other = open_dock(window, "Localize")
+    qtbot.waitUntil(lambda: dock.visibleRegion().isEmpty())
+    assert choose_in_menu("Batch") is None
+    qtbot.waitUntil(lambda: not dock.visibleRegion().isEmpty())
+    assert choose_in_menu("Localize") is None
+    qtbot.waitUntil(lambda: not other.visibleRegion().isEmpty())
+    choose_in_menu("Localize")
+    qtbot.wait(20)
+    assert not other.isVisible()
 
 
 def test_opening_a_dock_imports_no_kernels():

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from qtpy.QtCore import QTimer
-
 from napari_swarmseg.browsing.stage import Stage
 from napari_swarmseg.browsing.views import Viewfinder
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
+from napari_swarmseg.timers import single_shot
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Patch
@@ -20,10 +19,7 @@ class Sharpener(Errands):
     def __init__(self, dock: Dock, stage: Stage, finder: Callable[[], Viewfinder | None]) -> None:
         super().__init__(dock)
         self._stage, self._finder = stage, finder
-        self._settle = QTimer(self)
-        self._settle.setSingleShot(True)
-        self._settle.setInterval(_SETTLE_MS)
-        self._settle.timeout.connect(self._sharpen)
+        self._settle = single_shot(self, _SETTLE_MS, self._sharpen)
         camera = dock.viewer.scene.camera
         for emitter in (camera.events.zoom, camera.events.center):
             dock.listen(emitter, self._on_camera)

@@ -84,11 +84,8 @@ class Stage:
 
     def sharpen(self, detail: Patch) -> None:
         self._sharp = detail
-        to_overview = np.linalg.inv(self._to_section) @ detail.to_section
-        first_centre = transform(to_overview, np.full(2, 0.5)) - 0.5
-        steps = np.diag(to_overview)[:2]
         self._detail.data = detail.pixels
-        self._detail.affine = affine(np.diag(steps[::-1]), target=first_centre[::-1])
+        self._place(self._detail, detail.to_section)
 
     def blurred(self) -> Box | None:
         """What is on the canvas, if the image has more to show there than the pictures do."""
@@ -154,6 +151,12 @@ class Stage:
     def select(self) -> None:
         """Keep the mouse from a hidden layer's brush."""
         self._viewer.layers.selection.active = self._overview
+
+    def _place(self, layer: Layer, to_section: Array) -> None:
+        """Lay a layer on the overview, given the map from its pixels to the section's."""
+        to_overview = np.linalg.inv(self._to_section) @ to_section
+        first_centre = transform(to_overview, np.full(2, 0.5)) - 0.5
+        layer.affine = affine(np.diag(np.diag(to_overview)[1::-1]), target=first_centre[::-1])
 
     def _to_overview(self, points: Array) -> Array:
         return transform(np.linalg.inv(self._to_section), points)

@@ -38,6 +38,7 @@ class ObjectsPanel(QWidget):
         self.take_back = button("Take back", "Undo the last Accept.", self._take_back)
         self.take_back.setEnabled(False)
         self.table = QTreeWidget()
+        self.table.setToolTip("The objects that you accepted, and their volumes.")
         self.table.setHeaderLabels(["Label", "Voxels", "mm³"])
         self.table.setRootIsDecorated(False)
         self.table.setFixedHeight(100)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from qtpy.QtWidgets import QMessageBox
 
-from napari_swarmseg.grade import keys, wording
+from napari_swarmseg import keys
+from napari_swarmseg.grade import wording
 from napari_swarmseg.grade.sitting import Sitting
 from swarmseg.errors import InputError
 from swarmseg.study.grades import Grade

@@ -12,18 +12,25 @@ from qtpy.QtWidgets import (
     QMessageBox,
     QPushButton,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from napari_swarmseg.browsing.views import View, Viewfinder
-from napari_swarmseg.controls import MAIN_BUTTON, Message, button, ignore_wheel, reporting, row
+from napari_swarmseg.controls import (
+    MAIN_BUTTON,
+    Message,
+    button,
+    ignore_wheel,
+    reporting,
+    row,
+    stack,
+)
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.editors import AUTO, Choice
 from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.grade.draft import AUTOMATIC, Draft
 from napari_swarmseg.grade.draft_tool import DraftTool
-from napari_swarmseg.grade.keys import UNDO, WHOLE
+from napari_swarmseg.keys import UNDO, WHOLE
 from napari_swarmseg.region_tool import RegionTool
 from napari_swarmseg.waiting import wait_for
 from swarmseg.errors import InputError
@@ -36,6 +43,7 @@ from swarmseg.study.colours import layers_of
 from swarmseg.study.entries import Entry
 
 _HOW_TO_EDIT = "Drag a point to move its line. Right-click a line to delete it."
+_HOW_TO_BEGIN = "Trace the lines, or draw a region and press Run again."
 _HOW_TO_TRACE = "Click along the middle of the layer. Right-click to finish."
 _HOW_TO_DRAW = f"Drag a rectangle around what to fit. {WHOLE} shows the whole section."
 _Answer = QMessageBox.StandardButton
@@ -64,6 +72,7 @@ class CorrectionPanel(QWidget):
         limits = LocateParameters.model_json_schema()["properties"]["plate"]["anyOf"][0]
         self.plate.setRange(0, limits["maximum"])
         self.plate.setSpecialValueText(AUTO)
+        self.plate.setToolTip("The atlas plate that Run again fits. With auto, all compete.")
         ignore_wheel(self.plate)
         self.draw = button("Draw region", "Search only here. A click clears it.", self._arm)
         self.again = button("Run again", "Fit with this plate and region.", self._run_again)
@@ -77,16 +86,14 @@ class CorrectionPanel(QWidget):
         traces = QWidget()
         traces.setLayout(self._trace_buttons)
         self._trace_buttons.setContentsMargins(0, 0, 0, 0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        stack(
+            self,
             self.hint,
             row(traces, self.part, stretch=0),
             row(QLabel("Plate"), self.plate, self.draw, self.again),
             row(self.absent, self.automatic),
             row(self.save, self.undo, self.cancel, stretch=0),
-        ):
-            layout.addWidget(widget)
+        )
 
         self.tool.changed.connect(self._update)
         self._runner.changed.connect(self._update)
@@ -270,7 +277,8 @@ class CorrectionPanel(QWidget):
         self.cancel.setText("Discard" if self.is_unsaved else "Cancel")
         for layer, toggle in self.traces.items():
             toggle.setChecked(tracing is not None and tracing[0] == layer)
-        self.hint.say(_HOW_TO_DRAW if is_drawing else _HOW_TO_TRACE if tracing else _HOW_TO_EDIT)
+        at_rest = _HOW_TO_EDIT if self.tool.draft and self.tool.draft.fit.lines else _HOW_TO_BEGIN
+        self.hint.say(_HOW_TO_DRAW if is_drawing else _HOW_TO_TRACE if tracing else at_rest)
 
 
 def _refitting(finder: Viewfinder, view: View, parameters: LocateParameters) -> Job[Fit]:

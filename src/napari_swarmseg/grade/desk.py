@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from napari.viewer import Viewer
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 
 from napari_swarmseg.browsing.sharpening import Sharpener
 from napari_swarmseg.browsing.stage import Stage
@@ -15,6 +15,7 @@ from napari_swarmseg.errands import Errands
 from napari_swarmseg.grade.prefetch import Prefetcher
 from napari_swarmseg.grade.selection import Selection
 from napari_swarmseg.grade.sitting import Sitting
+from napari_swarmseg.timers import single_shot
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
@@ -52,7 +53,7 @@ class Desk(QObject):
         self._errands.failed.connect(self._on_failure)
         for errands in (self._sharpening, self._news):
             errands.failed.connect(self.complained)
-        self._look = self._timer(LOOK_MS, self._on_looked)
+        self._look = single_shot(self, LOOK_MS, self._on_looked)
         self._has_canvas = isinstance(dock.viewer, Viewer)
         if self._has_canvas:
             dock.viewer.window._qt_viewer.canvas.native.frameSwapped.connect(self._on_frame)
@@ -172,10 +173,3 @@ class Desk(QObject):
         self.is_busy = False
         self.failed.emit(f"{self._failure}: {cause}")
         self.changed.emit()
-
-    def _timer(self, milliseconds: int, action: Callable[[], None]) -> QTimer:
-        timer = QTimer(self)
-        timer.setSingleShot(True)
-        timer.setInterval(milliseconds)
-        timer.timeout.connect(action)
-        return timer

@@ -1,8 +1,6 @@
 """The Grade dock: puts the panels together, and keeps them in step with the desk."""
 
-import html
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,21 +9,23 @@ from napari.viewer import Viewer
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLabel, QPushButton
 
+from napari_swarmseg import keys
 from napari_swarmseg.browsing.presence import Presence
+from napari_swarmseg.colours import legend_of
 from napari_swarmseg.controls import Message, button, row
 from napari_swarmseg.dock import Dock
-from napari_swarmseg.grade import keys, wording
+from napari_swarmseg.grade import wording
 from napari_swarmseg.grade.actions import ASK_FOR_NAME, Actions
 from napari_swarmseg.grade.correction_panel import CorrectionPanel
 from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.grade.grade_panel import GradePanel
 from napari_swarmseg.grade.selection import Graded
 from napari_swarmseg.grade.selection_panel import SelectionPanel
-from napari_swarmseg.grade.sitting import Sitting, place_of
+from napari_swarmseg.grade.sitting import Sitting
 from napari_swarmseg.grade.study_bar import StudyBar
 from napari_swarmseg.grade.tally_panel import TallyPanel
 from swarmseg.jobs import Progress
-from swarmseg.study.colours import LAYER_COLOURS, colour_of, layers_of
+from swarmseg.study.colours import layers_of
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
@@ -51,13 +51,16 @@ class GradeDock(Dock):
         self.corrections = CorrectionPanel(self, self.desk, self.message)
         self.stop = button("Stop", "Give up this run.", self.runner.stop)
         self.tally = TallyPanel(self)
-        self.legend = QLabel(_legend(LAYER_COLOURS))
+        self.legend = QLabel()
+        self._about = (
+            row(self.heading, self.legend, stretch=0),
+            row(self.facts, self.bar.relink, stretch=0),
+        )
         self.column.setSpacing(4)
         for widget in (
             self.bar,
             self.selector,
-            row(self.heading, self.legend, stretch=0),
-            row(self.facts, self.bar.relink, stretch=0),
+            *self._about,
             self.grades,
             self.corrections,
             row(self.message, self.stop, stretch=0),
@@ -142,7 +145,9 @@ class GradeDock(Dock):
         sitting, view = desk.sitting, desk.stage.view
         self.bar.refresh(is_free=not is_correcting)
         self.stop.setVisible(self.runner.running)
-        self.grades.setVisible(not is_correcting)
+        for each in self._about:
+            each.setVisible(sitting is not None)
+        self.grades.setVisible(sitting is not None and not is_correcting)
         self.corrections.setVisible(is_correcting)
         self.selector.setEnabled(not is_correcting)
         self.grades.setEnabled(sitting is not None)
@@ -162,7 +167,7 @@ class GradeDock(Dock):
         view, trouble, mine = self.desk.stage.view, self.desk.trouble, sitting.mine
         self.heading.setText(wording.heading(sitting))
         if view:
-            self.legend.setText(_legend(layers_of(view.localization)))
+            self.legend.setText(legend_of(layers_of(view.localization)))
         if trouble:
             self.facts.complain(trouble.cause)
         elif view or sitting.entry is None:
@@ -172,7 +177,7 @@ class GradeDock(Dock):
         self.grades.mark(mine.grade if mine else None)
         entry, grader, field = sitting.entry, sitting.selection.grader, self.grades.note
         field.setEnabled(bool(entry and grader))
-        noted = sitting, entry and place_of(entry), grader
+        noted = sitting, entry and entry.place, grader
         if noted != self._noted or self.note == self._stored_note:
             self._noted = noted
             if self.note != (stored := mine.note if mine else ""):
@@ -203,7 +208,3 @@ class GradeDock(Dock):
         self._keys.close()
         self.act.put_away(can_stay=False)
         self.desk.close()
-
-
-def _legend(layers: Iterable[str]) -> str:
-    return " ".join(f'<b style="color: {colour_of(e)}">{html.escape(e[:12])}</b>' for e in layers)

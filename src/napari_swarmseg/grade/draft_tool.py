@@ -9,10 +9,8 @@ from qtpy.QtCore import QObject, Signal
 from napari_swarmseg.browsing.stage import HANDLE_PIXELS, Stage
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.grade.draft import Draft
+from napari_swarmseg.mouse import LEFT, RIGHT, is_drag
 from swarmseg.geometry import Array
-
-_LEFT, _RIGHT = 1, 2
-_LEAST_DRAG_PIXELS = 3
 
 
 class DraftTool(QObject):
@@ -28,10 +26,7 @@ class DraftTool(QObject):
         self.tracing: tuple[str, str] | None = None
         """The layer and the part that clicks add points to."""
         self.is_paused = False
-        callbacks = dock.viewer.mouse_drag_callbacks
-        callbacks.append(self._on_press)
-        self._callbacks = callbacks
-        dock.closed.connect(self._leave)
+        dock.on_press(self._on_press)
 
     @property
     def draft(self) -> Draft | None:
@@ -74,10 +69,6 @@ class DraftTool(QObject):
             self._stage.draw_handles(handles)
         self.changed.emit()
 
-    def _leave(self) -> None:
-        if self._on_press in self._callbacks:
-            self._callbacks.remove(self._on_press)
-
     def _on_press(self, _: object, event: Any) -> Iterator[None]:
         draft, view = self.draft, self._stage.view
         if not (draft and view and self._stage.is_on_display) or self.is_paused or event.modifiers:
@@ -89,11 +80,11 @@ class DraftTool(QObject):
 
         button, pressed_at, has_moved = event.button, np.array(event.pos), False
         reach = HANDLE_PIXELS * self._stage.screen_pixel
-        held = draft.handle_near(point(), reach) if button == _LEFT and not self.tracing else None
+        held = draft.handle_near(point(), reach) if button == LEFT and not self.tracing else None
         event.handled = held is not None
         yield
         while event.type == "mouse_move":
-            has_moved |= bool(np.linalg.norm(event.pos - pressed_at) >= _LEAST_DRAG_PIXELS)
+            has_moved |= is_drag(event, pressed_at)
             event.handled = held is not None or not has_moved
             if held and has_moved and self.draft is draft:
                 self.redraw(draft.dragged(*held, point()))
@@ -104,13 +95,13 @@ class DraftTool(QObject):
             self.take(draft.dragged(*held, point()))
 
     def _on_click(self, button: int, point: Array, reach: float) -> None:
-        if self.tracing and button == _RIGHT:
+        if self.tracing and button == RIGHT:
             self.trace(None)
-        elif self.tracing and button == _LEFT:
+        elif self.tracing and button == LEFT:
             if not self._clicks or np.hypot(*(point - self._clicks[-1])) > reach / 4:
                 self._clicks.append(point)
                 self.redraw()
-        elif button == _RIGHT and (draft := self.draft):
+        elif button == RIGHT and (draft := self.draft):
             line = draft.line_near(point, reach)
             if line is not None:
                 self.take(draft.without(line))

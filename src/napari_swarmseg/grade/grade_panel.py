@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from qtpy.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from napari_swarmseg.controls import Message, button, row
-from napari_swarmseg.grade.keys import BACK, GRADE_KEYS, HIDE, NOTE, SKIP, UNDO, WHOLE
+from napari_swarmseg.keys import BACK, GRADE_KEYS, HIDE, NOTE, SKIP, UNDO, WHOLE
 from swarmseg.study.grades import Grade
 from swarmseg.study.tally import DEFINITIONS
 
@@ -44,6 +44,7 @@ class GradePanel(QWidget):
             self.buttons[key] = button(f"{text} ({key})", tooltip, actions[key])
         self.correct = button("Correct…", "Move, trace or delete lines, or fit again.", correct)
         self.note = QLineEdit()
+        self.note.setToolTip("A remark on this fit. It is stored with your grade.")
         self.note.setPlaceholderText(f"Note ({NOTE}). Enter gives the keys back")
         for widget in (
             self.note,

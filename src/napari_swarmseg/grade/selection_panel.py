@@ -7,11 +7,10 @@ from qtpy.QtWidgets import (
     QLineEdit,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from napari_swarmseg.controls import row
+from napari_swarmseg.controls import row, stack
 from napari_swarmseg.dock import PLUGIN
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.grade.selection import Graded, Order, Selection
@@ -41,17 +40,20 @@ class SelectionPanel(QWidget):
         self.order, self.graded, self.status = Choice(Order), Choice(Graded), Choice(_STATUSES)
         self.order.setToolTip("Which fits come first.")
         self.graded.setToolTip(f"“{Graded.NOT_BY_ME}” leaves out what you have graded.")
+        self.status.setToolTip("Show only the fits that the method gave this status.")
         self.name = QLineEdit()
+        self.name.setToolTip("Show only the images with this in their name. Press Enter.")
         self.name.setPlaceholderText("Name contains…")
         self.name.setClearButtonEnabled(True)
         (self.clear_name,) = self.name.findChildren(QToolButton)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(row(QLabel("Grader"), self.grader, self.blind, stretch=1))
-        layout.addWidget(row(self.order, self.graded))
-        layout.addWidget(row(self.status, self.name))
+        stack(
+            self,
+            row(QLabel("Grader"), self.grader, self.blind, stretch=1),
+            row(self.order, self.graded),
+            row(self.status, self.name),
+            spacing=4,
+        )
         for field in (self.status, self.name):
             field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._offer()

@@ -17,11 +17,6 @@ class _Before(NamedTuple):
     grade: Grade | None
 
 
-def place_of(entry: Entry) -> tuple[str, int]:
-    """What stays the same when a fit is corrected."""
-    return entry.name, entry.section
-
-
 class Sitting:
     """Whatever writes does so first, so a failure leaves the grader where they were.
 
@@ -38,7 +33,7 @@ class Sitting:
             unreadable = listing.unreadable
             raise InputError(unreadable[0]) if unreadable else no_results(study.folder)
         self.unreadable = listing.unreadable
-        self.entries = {place_of(entry): entry for entry in listing.entries}
+        self.entries = {entry.place: entry for entry in listing.entries}
         self.selection = selection
         self._undoable: list[_Before] = []
         self.select(selection)
@@ -100,7 +95,7 @@ class Sitting:
         now = self.study.grades.by(self.selection.grader, entry)
         self.study.grade(entry, self.selection.grader, grade, now.note if now else "")
         self._undoable.pop()
-        places, place = list(map(place_of, self.queue)), place_of(entry)
+        places, place = [each.place for each in self.queue], entry.place
         if place in places:
             self.position = places.index(place)
         else:
@@ -108,7 +103,7 @@ class Sitting:
 
     def renew(self, entry: Entry) -> None:
         """The present fit has been corrected or run again, here or by someone else."""
-        self.entries[place_of(entry)] = self.queue[self.position] = entry
+        self.entries[entry.place] = self.queue[self.position] = entry
 
     def _count_ungraded(self, entries: Iterable[Entry]) -> int:
         said = (self.study.grades.by(self.selection.grader, entry) for entry in entries)

@@ -8,7 +8,7 @@ from qtpy.QtCore import QUrl
 from qtpy.QtGui import QDesktopServices
 from qtpy.QtWidgets import QFileDialog, QHBoxLayout, QWidget
 
-from napari_swarmseg.controls import Message, button
+from napari_swarmseg.controls import Message, button, mark_as_next_step
 from napari_swarmseg.grade.desk import Desk
 from napari_swarmseg.runner import Runner
 from swarmseg.jobs import Job
@@ -50,6 +50,7 @@ class StudyBar(QWidget):
         sitting, trouble = self._desk.sitting, self._desk.trouble
         self.folder.say(sitting.study.folder.name if sitting else "")
         self.folder.setToolTip(str(sitting.study.folder) if sitting else "")
+        mark_as_next_step(self.open, sitting is None)
         is_free = is_free and not self._runner.running
         for each in (self.report, self.export):  # Both tell what a blind grader must not know.
             each.setEnabled(is_free and sitting is not None and not sitting.selection.is_blind)

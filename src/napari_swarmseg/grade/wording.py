@@ -5,16 +5,13 @@ from napari_swarmseg.grade.selection import Graded, Selection
 from napari_swarmseg.grade.sitting import Sitting
 from swarmseg.study.entries import Entry
 from swarmseg.study.grades import Grade, Judgement
-
-
-def title(entry: Entry) -> str:
-    return f"{entry.name}, section {entry.section}" if entry.sections > 1 else entry.name
+from swarmseg.study.wording import plate_in_words
 
 
 def heading(sitting: Sitting) -> str:
     if sitting.entry is None:
         return f"None of the {len(sitting.entries):,} fits passes the filters."
-    return f"{sitting.position + 1:,} of {len(sitting.queue):,}: {title(sitting.entry)}"
+    return f"{sitting.position + 1:,} of {len(sitting.queue):,}: {sitting.entry.title}"
 
 
 def facts(sitting: Sitting, view: View | None) -> str:
@@ -27,8 +24,7 @@ def facts(sitting: Sitting, view: View | None) -> str:
     elif entry.corrected_by:
         said = [f"Corrected by {entry.corrected_by}{'.' if has_lines else f': no {sought}.'}"]
     else:
-        kind = f"{entry.plane} plate" if entry.plane else "plate"
-        plate = "" if entry.plate is None else f", {kind} {entry.plate}"
+        plate = "" if entry.plate is None else f", {plate_in_words(entry.plane, entry.plate)}"
         if view.fit.plane and not has_lines:
             plate = f": it looks {view.fit.plane}"
         status = entry.status.replace("_", " ").capitalize()
@@ -39,7 +35,7 @@ def facts(sitting: Sitting, view: View | None) -> str:
 
 
 def graded(entry: Entry, grade: Grade) -> str:
-    return f"Graded {grade.capitalize()}: {title(entry)}"
+    return f"Graded {grade.capitalize()}: {entry.title}"
 
 
 def at_the_end(sitting: Sitting) -> str:

@@ -63,12 +63,14 @@ class Bench(QObject):
     def open(self, folder: Path) -> None:
         def take(opened: work.Opened) -> None:
             is_same = self._is_open(opened.study)
-            place = self.entries[self.index][:2] if is_same else None
+            place = self.entries[self.index].place if is_same else None
             self._tables_are_behind &= is_same
             self.study, self.entries, self.settings = opened
             self._finder = self._finder if is_same else Viewfinder(opened.study)
             self.survey = None
-            self.index = next((at for at, each in enumerate(self.entries) if each[:2] == place), 0)
+            self.index = next(
+                (at for at, each in enumerate(self.entries) if each.place == place), 0
+            )
             self.opened.emit()
             self.go_to(self.index)
             self.take_stock()
@@ -157,7 +159,7 @@ class Bench(QObject):
         def take(found: work.Look | Trouble) -> None:
             if not self._is_open(study):
                 return
-            standing = self.survey and self.survey.standings.get(view.entry[:2])
+            standing = self.survey and self.survey.standings.get(view.entry.place)
             if is_edited or not (standing and standing.stored):
                 self._tables_are_behind |= is_edited or bool(standing)
                 self.take_stock()

@@ -5,10 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QFileDialog, QPlainTextEdit, QTabWidget
+from qtpy.QtWidgets import QFileDialog, QTabWidget
 
 from napari_swarmseg.browsing.presence import Presence
-from napari_swarmseg.controls import Message, RunBar, button, reporting, row
+from napari_swarmseg.controls import (
+    Message,
+    Remarks,
+    RunBar,
+    button,
+    mark_as_next_step,
+    reporting,
+    row,
+)
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.form import Fold, ParameterForm
@@ -21,7 +29,6 @@ from napari_swarmseg.measure.straightened import StraightenedPanel
 from napari_swarmseg.measure.study_panel import StudyPanel
 from napari_swarmseg.measure.widgets import LastingChoice
 from swarmseg.sections.measuring.parameters import MeasureParameters
-from swarmseg.study.entries import Entry
 
 if TYPE_CHECKING:
     from swarmseg.study.clusters.running import Clustering
@@ -63,11 +70,7 @@ class MeasureDock(Dock):
             (self.genes, "Genes", "Clusters, and the genes most similar to this one."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(panel, title), meaning)
-        self.remarks = QPlainTextEdit()
-        self.remarks.setReadOnly(True)
-        self.remarks.setToolTip("The images that failed, and what else needs a look.")
-        self.remarks.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        self.remarks.hide()
+        self.remarks = Remarks("The images that failed, and what else needs a look.", 4)
         self.form = ParameterForm(MeasureParameters)
 
         self.column.setSpacing(4)
@@ -167,8 +170,8 @@ class MeasureDock(Dock):
             self.genes.take(None)
             self.remarks.hide()
             self.folder.say(study.folder.name)
-            self.message.say(f"Sections with a fit: {len(entries):,}.")
-        self.section.offer(map(_title, entries))
+            self.message.say(f"Sections with a fit: {len(entries):,}. Press Measure all.")
+        self.section.offer(entry.title for entry in entries)
         self.form.show_entries(self._options())
 
     def _on_option(self, name: str, entry: object) -> None:
@@ -196,6 +199,7 @@ class MeasureDock(Dock):
         bench, is_free = self.bench, not self.runner.running
         is_open, measurement = bench.study is not None, bench.look and bench.look.measurement
         self.bar.set_ready(is_open)
+        mark_as_next_step(self.open, not is_open)
         for widget in (self.section, self.tabs):
             widget.setEnabled(is_open)
         for control in (self.form, self.question, self.genes.run, self.plots.sheet):
@@ -219,13 +223,9 @@ class MeasureDock(Dock):
         elif bench.study and (bench.look is None or bench.is_outdated):
             self.facts.say("Measuring…")
         elif bench.study:
-            standing = bench.survey and bench.survey.standings.get(bench.entries[bench.index][:2])
+            standing = bench.survey and bench.survey.standings.get(bench.entries[bench.index].place)
             facts = [*standing.facts[:3]] if standing else []
             if standing and standing.stored and standing.left_out:
                 facts.append(f"left out: {standing.left_out}")
             place = f"{bench.index + 1:,} of {len(bench.entries):,}"
             self.facts.say(", ".join(filter(None, (place, *facts))))
-
-
-def _title(entry: Entry) -> str:
-    return entry.name + (f", section {entry.section}" if entry.sections > 1 else "")

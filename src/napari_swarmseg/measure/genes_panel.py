@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QPixmap
-from qtpy.QtWidgets import QLabel, QScrollArea, QTreeWidgetItem, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLabel, QScrollArea, QTreeWidgetItem, QWidget
 
-from napari_swarmseg.controls import Message, button, row
+from napari_swarmseg.controls import Message, button, row, stack
 from napari_swarmseg.form import Fold, ParameterForm
 from napari_swarmseg.measure.bench import Bench
 from napari_swarmseg.measure.widgets import Table
@@ -40,14 +40,15 @@ class GenesPanel(QWidget):
         self.heat_map.setWindowFlag(Qt.WindowType.Window)
         self.heat_map.setWindowTitle("Gene clusters")
         self.heat_map.setWidget(self._picture)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(row(self.run, self.show_map))
-        layout.addWidget(self.heading)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(
-            Fold("Clustering options", self.form, "Where the tree is cut, and the channel.")
+        stack(
+            self,
+            row(self.run, self.show_map),
+            self.heading,
+            self.table,
+            Fold("Clustering options", self.form, "Where the tree is cut, and the channel."),
+            stretched=self.table,
+            spacing=3,
+            top=4,
         )
         self._refresh()
 
@@ -80,7 +81,7 @@ class GenesPanel(QWidget):
         if found is None:
             self.heading.say("Press Cluster to see which genes are most like this one.")
             return
-        place = bench.entries[bench.index][:2]
+        place = bench.entries[bench.index].place
         names = [gene.name for gene in found.tree.genes if place in gene.sections]
         if not names:
             self.heading.say("This section is left out of the clusters.")
@@ -94,6 +95,6 @@ class GenesPanel(QWidget):
     def _visit(self, item: QTreeWidgetItem) -> None:
         assert self.clustering
         gene = next(gene for gene in self.clustering.tree.genes if gene.name == item.text(2))
-        places = [entry[:2] for entry in self._bench.entries]
+        places = [entry.place for entry in self._bench.entries]
         if gene.sections[0] in places:
             self._bench.go_to(places.index(gene.sections[0]))

@@ -2,9 +2,9 @@
 
 import re
 
-from qtpy.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLabel, QLineEdit, QWidget
 
-from napari_swarmseg.controls import Message, button, reporting, row
+from napari_swarmseg.controls import Message, button, reporting, row, stack
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.bench import Bench
 from swarmseg.sections.measuring.parameters import MeasureParameters
@@ -23,11 +23,8 @@ class PixelQuestion(QWidget):
         self.unknown = button("Not known", "Give sizes in pixels only.", lambda: self._save(None))
         question = Message()
         question.complain("An image has no pixel size. What is it?")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(question)
-        layout.addWidget(row(self.answer, QLabel("µm"), self.use, self.unknown, stretch=0))
+        answers = row(self.answer, QLabel("µm"), self.use, self.unknown, stretch=0)
+        stack(self, question, answers, spacing=2)
 
     def refresh(self) -> None:
         look, settings = self._bench.look, self._bench.settings

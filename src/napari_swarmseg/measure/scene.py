@@ -6,13 +6,14 @@ from napari.utils.colormaps import DirectLabelColormap
 
 from napari_swarmseg.browsing.stage import Stage
 from napari_swarmseg.browsing.views import View
+from napari_swarmseg.colours import PAINTED_OUT, TEAR
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.measure.strokes import Grid, Stroke
 from napari_swarmseg.overlays import FOR_DISPLAY
-from swarmseg.geometry import Array, Box, affine, transform
+from swarmseg.geometry import Array, Box, affine
 from swarmseg.study.colours import SUBFIELD_COLOURS
 
-LABEL_COLOURS = SUBFIELD_COLOURS | {"tear": "#999999", "painted out": "#e040d0"}
+LABEL_COLOURS = SUBFIELD_COLOURS | {"tear": TEAR, "painted out": PAINTED_OUT}
 LABELS = {name: label for label, name in enumerate(LABEL_COLOURS, 1)}
 
 
@@ -48,12 +49,8 @@ class Scene(Stage):
 
     def show_labels(self, cells: Array, grid: Grid) -> None:
         self.grid = grid
-        to_overview = np.linalg.inv(self._to_section) @ affine(
-            grid.step * np.eye(2), target=grid.box[:2]
-        )
-        first_centre = transform(to_overview, np.full(2, 0.5)) - 0.5
         self.labels.data = cells.copy()
-        self.labels.affine = affine(np.diag(np.diag(to_overview)[1::-1]), target=first_centre[::-1])
+        self._place(self.labels, affine(grid.step * np.eye(2), target=grid.box[:2]))
         if self.labels not in self._viewer.layers:
             self._insert(self.labels)
             layers = self._viewer.layers

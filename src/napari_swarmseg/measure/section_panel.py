@@ -3,10 +3,10 @@
 import math
 from typing import TYPE_CHECKING
 
-from qtpy.QtGui import QColor, QIcon, QPixmap
-from qtpy.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QPushButton, QWidget
 
-from napari_swarmseg.controls import Message, button, row
+from napari_swarmseg.colours import swatch
+from napari_swarmseg.controls import Message, button, row, stack
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.bench import Bench
@@ -44,12 +44,8 @@ class SectionPanel(QWidget):
         )
         for brush in (self.paint, self.restore):
             brush.setCheckable(True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(row(self.paint, self.restore, self.reset))
-        layout.addWidget(self.hint)
+        tools = row(self.paint, self.restore, self.reset)
+        stack(self, self.table, tools, self.hint, stretched=self.table, spacing=3, top=4)
 
     def refresh(self, channel: str | None) -> None:
         look, is_outdated = self._bench.look, self._bench.is_outdated
@@ -78,7 +74,7 @@ class SectionPanel(QWidget):
         self.table.show_rows(columns, map(_cells, readings))
         for index, reading in enumerate(readings):
             if item := self.table.topLevelItem(index):
-                item.setIcon(0, _swatch(reading.subfield))
+                item.setIcon(0, swatch(SUBFIELD_COLOURS[reading.subfield]))
                 item.setToolTip(len(columns) - 1, item.text(len(columns) - 1))  # If it is cut off.
 
     def drop_brush(self) -> None:
@@ -119,9 +115,3 @@ def _cells(reading: Reading) -> list[str]:
 
 def _number(value: float, style: str) -> str:
     return "–" if math.isnan(value) else format(value, style)
-
-
-def _swatch(subfield: str) -> QIcon:
-    square = QPixmap(9, 9)
-    square.fill(QColor(SUBFIELD_COLOURS[subfield]))
-    return QIcon(square)

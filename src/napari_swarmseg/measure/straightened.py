@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from qtpy.QtCore import QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
+from napari_swarmseg.controls import stack
 from napari_swarmseg.measure.widgets import LastingChoice
 from napari_swarmseg.plot import CurvePlot, polygon
 from swarmseg.geometry import Array
@@ -29,12 +30,7 @@ class StraightenedPanel(QWidget):
         self.plot.setToolTip("The mean signal in the layer and beside it. A gap is excluded.")
         self.strip = _Strip(self.plot)
         self.strip.setToolTip("The layer and its boundaries, with the outer side on top.")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(2)
-        for widget in (self.band, self.strip, self.plot):
-            layout.addWidget(widget)
-        layout.addStretch()
+        stack(self, self.band, self.strip, self.plot, spacing=2, top=4).addStretch()
 
     def show_section(self, measurement: Measurement | None, channel: int) -> None:
         self._measurement, self._channel = measurement, channel

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from qtpy.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QFileDialog, QWidget
 
-from napari_swarmseg.controls import Message, button, row
+from napari_swarmseg.controls import Message, button, row, stack
 from napari_swarmseg.measure import work
 from napari_swarmseg.measure.bench import Bench
 from napari_swarmseg.measure.survey import BY_ANIMAL, BY_GROUP, BY_SUBFIELD, QUANTITIES
@@ -29,18 +29,16 @@ class StudyPanel(QWidget):
             "Sheet…", "A CSV table with the columns file, animal, group and gene.", self._ask
         )
         self.forget = button("Forget", "Go on without a sheet.", lambda: self.use_sheet(None))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(3)
-        for widget in (
+        stack(
+            self,
             row(self.sheet, self.sheet_name, self.forget, stretch=1),
             row(self.stain, self.quantity),
             self.arrangement,
             self.plot,
             self.left_out,
-        ):
-            layout.addWidget(widget)
-        layout.addStretch()
+            spacing=3,
+            top=4,
+        ).addStretch()
         for choice in (self.stain, self.quantity, self.arrangement):
             choice.edited.connect(self._redraw)
         for signal in (bench.opened, bench.surveyed):

@@ -67,7 +67,7 @@ def survey_of(measurements: Measurements, remarks: list[str]) -> Survey:
         if row.get("region") == "layer":
             stains[_stain(row)].animals.append(row)
     return Survey(
-        {(each.entry.name, each.entry.section): each for each in measurements.sections},
+        {each.entry.place: each for each in measurements.sections},
         left_out_in_words(measurements.left_out),
         dict(stains),
         remarks + measurements.notes,

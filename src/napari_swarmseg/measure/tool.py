@@ -10,12 +10,12 @@ from napari_swarmseg.browsing.stage import HANDLE_PIXELS
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.measure.scene import Scene
 from napari_swarmseg.measure.strokes import Stroke
+from napari_swarmseg.mouse import LEFT
 from swarmseg.geometry import Array
 
 if TYPE_CHECKING:
     from swarmseg.sections.subfields.bands import Band
 
-_LEFT = 1
 _BRUSH_PIXELS = 12
 """The radius on the screen, so that zooming in makes the brush finer."""
 
@@ -32,9 +32,7 @@ class EditTool(QObject):
         self._scene = scene
         self._bands: list[Band] = []
         self.brush: Literal["paint", "restore"] | None = None
-        self._callbacks = dock.viewer.mouse_drag_callbacks
-        self._callbacks.append(self._on_press)
-        dock.closed.connect(self._leave)
+        dock.on_press(self._on_press)
 
     def offer(self, bands: tuple[Band, ...]) -> None:
         self._bands = list(bands)
@@ -44,12 +42,8 @@ class EditTool(QObject):
         points = [np.empty((0, 2)), *(band.border_points for band in self._bands)]
         self._scene.draw_handles(np.concatenate(points))
 
-    def _leave(self) -> None:
-        if self._on_press in self._callbacks:
-            self._callbacks.remove(self._on_press)
-
     def _on_press(self, _: object, event: Any) -> Iterator[None]:
-        if self._bands and self._scene.is_on_display and event.button == _LEFT:
+        if self._bands and self._scene.is_on_display and event.button == LEFT:
             if self.brush and not event.modifiers:
                 yield from self._paint(event)
             elif not event.modifiers and (held := self._border_near(event)):

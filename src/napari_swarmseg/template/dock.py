@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from napari.viewer import Viewer
-from qtpy.QtWidgets import QFileDialog, QMessageBox
+from qtpy.QtWidgets import QFileDialog
 
 from napari_swarmseg.controls import button, reporting, row
+from napari_swarmseg.dialogs import ask_where_to_save, may_replace
 from napari_swarmseg.form import Fold, ParameterForm
-from napari_swarmseg.localize import verdict_of
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.section_dock import SectionDock
 from napari_swarmseg.section_layers import show_centre_lines
 from napari_swarmseg.sources import section_of
 from napari_swarmseg.template.matrix_panel import MatrixPanel
-from napari_swarmseg.template.tracing_panel import TracingPanel, ask_where_to_save
+from napari_swarmseg.template.tracing_panel import TracingPanel
+from napari_swarmseg.verdicts import verdict_of
 from swarmseg.atlas.parameters import TrainParameters
 from swarmseg.atlas.tracings import Tracing
 from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
@@ -32,8 +33,11 @@ TRIAL = "Trial"
 
 _FIELDS = ("method", "pixel_size", "channel", "polarity")
 _FILES = "Atlas (*.json)"
-_START = "Trace the structure in 5 to 12 sections, or take a study's fits. Then press Train."
-_Opener = Callable[[], "Section"]
+_START = (
+    "Open 5 to 12 sections and Trace the structure in each, or take the fits of a Study. "
+    "Then press Train."
+)
+type _Opener = Callable[[], Section]
 
 
 class TemplateDock(SectionDock):
@@ -55,8 +59,16 @@ class TemplateDock(SectionDock):
             self.matrices,
             row(self.trial, self.save, self.open),
             self.given_row,
-            Fold("Training options", self.settings),
-            Fold("Options for the image and for Try", self.form),
+            Fold(
+                "Training options",
+                self.settings,
+                "The band's width and shade, and the number of points.",
+            ),
+            Fold(
+                "Options for the image and for Try",
+                self.form,
+                "The pixel size, the channel and the method.",
+            ),
         ):
             self.column.addWidget(widget)
         # The figure takes the spare height, and gives it up to a long message.
@@ -121,9 +133,8 @@ class TemplateDock(SectionDock):
     def _may_replace(self) -> bool:
         if self.matrices.atlas == self._untouched:
             return True
-        yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
         question = "Your adjustments to the template are not saved. Replace it all the same?"
-        return bool(QMessageBox.question(self, "Replace?", question, yes | no, no) == yes)
+        return may_replace(self, question)
 
     def _try(self) -> None:
         self.tracing.uncover_image()

@@ -5,13 +5,13 @@ from qtpy.QtCore import QPointF, Qt
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen
 from qtpy.QtWidgets import QWidget
 
+from napari_swarmseg.colours import VIOLET
 from napari_swarmseg.plot import polygon
 from swarmseg.atlas.chains import to_cartesian, to_points
 from swarmseg.atlas.trained import TrainedCurve, in_radians
 from swarmseg.geometry import Array, Box
 from swarmseg.study.colours import colour_of
 
-_OUTER = "#e040d0"
 _MARGIN = 16
 
 
@@ -39,10 +39,9 @@ class TemplateFigure(QWidget):
             for curve, own in zip(self._curves, shapes, strict=True):
                 model, lower, upper, outer = (own - box.centre) * zoom + size / 2
                 colour = QColor(colour_of(curve.name))
-                painter.setPen(QPen(QColor(_OUTER), 1))
+                painter.setPen(QPen(QColor(VIOLET), 1))
                 for whisker in np.stack([model, outer], axis=1):
                     painter.drawPolyline(polygon(whisker))
-                painter.drawText(QPointF(*outer[len(outer) // 2]), " Δ")
                 painter.setPen(QPen(colour, 1.2, Qt.PenStyle.DashLine))
                 for bound in (lower, upper):
                     painter.drawPolyline(polygon(bound))
@@ -53,7 +52,7 @@ class TemplateFigure(QWidget):
                 painter.setPen(ink)
                 third = len(model) // 3
                 marks = {"1": model[0], "M": model[-1], "L": lower[third], "U": upper[2 * third]}
-                for letter, point in marks.items():
+                for letter, point in (marks | {"Δ": outer[len(outer) // 2]}).items():
                     painter.drawText(QPointF(*point + np.array([4, 4])), letter)
 
 

@@ -3,9 +3,9 @@
 from itertools import product
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from napari_swarmseg.controls import Message, reporting
+from napari_swarmseg.controls import Message, reporting, stack
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.template.figure import TemplateFigure
 from swarmseg.atlas.trained import TrainedAtlas
@@ -46,11 +46,7 @@ class MatrixPanel(QWidget):
         rows.setDefaultSectionSize(self.fontMetrics().lineSpacing() + 2)
         self.table.setFixedHeight(6 * rows.defaultSectionSize())
         self.table.itemChanged.connect(self._adjust)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        for widget in (self.curve, self.figure, self.table):
-            layout.addWidget(widget, int(widget is self.figure))
+        stack(self, self.curve, self.figure, self.table, stretched=self.figure, spacing=3)
 
     def show_atlas(self, atlas: TrainedAtlas) -> None:
         self.atlas = atlas

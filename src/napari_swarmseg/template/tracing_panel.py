@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from napari.layers import Image, Layer
+from napari.layers import Image
 from qtpy.QtCore import QStandardPaths
-from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QFileDialog, QLabel, QLineEdit, QListWidget, QWidget
 
-from napari_swarmseg.controls import button, row
+from napari_swarmseg.controls import button, row, stack
+from napari_swarmseg.dialogs import ask_where_to_save
+from napari_swarmseg.mouse import LEFT, RIGHT, is_drag
 from napari_swarmseg.planes import Plane
 from napari_swarmseg.section_dock import SectionDock
-from napari_swarmseg.sources import Origin, image_title
+from napari_swarmseg.sources import Origin, image_of, image_title
 from napari_swarmseg.template.sketchbook import Sketchbook
 from swarmseg.atlas.tracings import Tracing
 from swarmseg.atlas.trained import checked_curve_name
@@ -24,8 +26,6 @@ from swarmseg.study.colours import colour_of
 
 TRACINGS = "Tracings"
 
-_LEFT, _RIGHT = 1, 2
-_LEAST_DRAG_PIXELS = 3
 _MARK_SHARE = 0.003
 _FILES = "GeoJSON (*.geojson *.json)"
 _HOW = "Click along the middle of the band, from end to end. Right-click to finish a line."
@@ -35,21 +35,7 @@ def label_of(plane: Plane) -> str:
     """A file goes with its folder, since each animal's sections may be numbered alike."""
     if (origin := Origin.of(plane.layer)) and (path := origin.section.source.path):
         return f"{path.parent.name}/{path.name}"
-    return image_title(plane.layer) + "".join(f"_{at}" for at in plane.index if at is not None)
-
-
-def _image_of(layer: Layer) -> object:
-    """The channels of a file are one image."""
-    origin = Origin.of(layer)
-    return origin.section if origin else layer
-
-
-def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """A name typed without a suffix gets one, or no dialog would list the file again."""
-    dialog = QFileDialog(parent, title, name, kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix)
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    return image_title(plane.layer) + plane.suffix
 
 
 def autosave_folder() -> Path:
@@ -85,17 +71,15 @@ class TracingPanel(QWidget):
         self.study = button(
             "Study…", "Add a study's corrected and Perfect fits.", self._ask_for_study
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(row(QLabel("Curve"), self.name, self.trace, self.undo, stretch=1))
-        layout.addWidget(self.list)
-        layout.addWidget(row(self.delete, self.save, self.load, self.study))
+        stack(
+            self,
+            row(QLabel("Curve"), self.name, self.trace, self.undo, stretch=1),
+            self.list,
+            row(self.delete, self.save, self.load, self.study),
+            spacing=3,
+        )
 
-        callbacks = dock.viewer.mouse_drag_callbacks
-        callbacks.append(self._on_press)
-        self._callbacks = callbacks
-        dock.closed.connect(self._leave)
+        dock.on_press(self._on_press)
         self.list.currentRowChanged.connect(lambda index: self.delete.setEnabled(index >= 0))
 
     def click(self, plane: Plane, point: Array) -> None:
@@ -167,15 +151,15 @@ class TracingPanel(QWidget):
         """Clicks go to the chosen image, so that must be the one that the user sees."""
         if self._dock.request.layer is None:
             return
-        chosen = _image_of(self._dock.request.layer)
+        chosen = image_of(self._dock.request.layer)
         images = [layer for layer in self._dock.viewer.layers if isinstance(layer, Image)]
-        is_hidden = not any(layer.visible for layer in images if _image_of(layer) is chosen)
+        is_hidden = not any(layer.visible for layer in images if image_of(layer) is chosen)
         for layer in images:
-            layer.visible = _image_of(layer) is chosen and (layer.visible or is_hidden)
+            layer.visible = image_of(layer) is chosen and (layer.visible or is_hidden)
 
     def _draw(self, plane: Plane, tracing: Tracing) -> None:
         reach = _MARK_SHARE * max(plane.box.width, plane.box.height)
-        mark = Box(0, 0, 0, 0).grown(reach).corners[[0, 1, 2, 3, 0]]
+        mark = Box(0, 0, 0, 0).grown(reach).ring
         lines: list[Array] = []
         colours: list[str] = []
         for name, points, _ in tracing.strokes:
@@ -194,19 +178,15 @@ class TracingPanel(QWidget):
         # A dock behind another tab must leave the mouse to that one.
         if not self.trace.isChecked() or self.visibleRegion().isEmpty() or event.modifiers:
             return
-        pressed, start, position, has_moved = (
-            event.button,
-            np.array(event.pos),
-            event.position,
-            False,
-        )
+        pressed, start, position = event.button, np.array(event.pos), event.position
+        has_moved = False
         yield
         while event.type == "mouse_move":
-            has_moved |= bool(np.linalg.norm(event.pos - start) >= _LEAST_DRAG_PIXELS)
+            has_moved |= is_drag(event, start)
             yield
-        if pressed == _RIGHT:
+        if pressed == RIGHT:
             self.book.open = None
-        elif pressed == _LEFT and not has_moved and self._dock.request.layer is not None:
+        elif pressed == LEFT and not has_moved and self._dock.request.layer is not None:
             self._dock.with_plane(lambda plane: self.click(plane, plane.from_world(position)))
 
     def _toggle(self) -> None:
@@ -236,10 +216,6 @@ class TracingPanel(QWidget):
     def _ask_for_study(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a study"):
             self.add_from([Path(folder)])
-
-    def _leave(self) -> None:
-        if self._on_press in self._callbacks:
-            self._callbacks.remove(self._on_press)
 
 
 def _reading(paths: list[Path]) -> Job[list[Tracing]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from swarmseg.cli.terminal import ending_on_errors, progress_bar, say, silence_decoders
 from swarmseg.jobs import Job
 from swarmseg.study.batch import Batch, Notice
-from swarmseg.study.overlay import fit_in_words
+from swarmseg.study.wording import fit_in_words
 
 
 def follow_batch(job: Job[Batch], folder: Path) -> int:

@@ -4,8 +4,11 @@ All coordinates are (x, y) in the image's full-resolution pixels, (0, 0) at the 
 of the first pixel.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+
+import numpy as np
 
 from swarmseg.atlas.plates import Plate
 from swarmseg.atlas.trained import TrainedAtlas
@@ -34,6 +37,10 @@ class CentreLine:
     """`dorsal`, `ventral`, or `whole` where the two are joined."""
     side: str | None = None
     """`left` or `right` in the image, for a coronal section. An image may be mirrored."""
+
+
+def box_around(lines: Iterable[CentreLine]) -> Box:
+    return Box.around(np.concatenate([line.points for line in lines]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,15 @@ class Entry(NamedTuple):
     corrected_by: str | None
     plane: str | None = None
 
+    @property
+    def place(self) -> tuple[str, int]:
+        """What stays the same when a fit is corrected or run again."""
+        return self.name, self.section
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, section {self.section}" if self.sections > 1 else self.name
+
 
 def name_order(name: str) -> tuple[str, str]:
     """Sorts as a file manager does, so that serial sections stay in order: s2, S3, s10."""

@@ -9,9 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from swarmseg.geometry import Array, Box, affine, transform
 from swarmseg.images.section import Patch, Section
-from swarmseg.sections.results import Fit, Localization
+from swarmseg.sections.results import Fit, Localization, box_around
 from swarmseg.sections.stain import read_stain
 from swarmseg.study.colours import colour_of, layers_of
+from swarmseg.study.wording import fit_in_words
 
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
 _BACKGROUND, _INK = "#202020", "#FFFFFF"
@@ -47,17 +48,6 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
     return sheet
 
 
-def fit_in_words(fit: Fit) -> str:
-    """For example `found, sagittal plate 12, confidence 0.93`."""
-    status = fit.status.replace("_", " ")
-    if fit.correction:
-        return f"corrected by {fit.correction.by}" + ("" if fit.lines else ": no hippocampus")
-    if fit.plate is None:
-        return f"{status}: it looks {fit.plane}" if fit.plane else status
-    plate = f"{fit.plane or ''} plate {fit.plate}".strip()
-    return f"{status}, {plate}, confidence {fit.confidence:.2f}"
-
-
 def _whole_image(localization: Localization, section: Section) -> Image.Image:
     panel, to_panel = _panel(localization, section, section.box)
     if len(localization.fits) > 1:
@@ -74,7 +64,7 @@ def _whole_image(localization: Localization, section: Section) -> Image.Image:
 
 def surroundings(fit: Fit) -> Box:
     """The lines and their surroundings, in the panel's proportions."""
-    around = Box.around(np.concatenate([line.points for line in fit.lines]))
+    around = box_around(fit.lines)
     half = np.array([_WIDTH, _HEIGHT]) / 2
     half *= 1.35 * max(around.width / _WIDTH, around.height / _HEIGHT, 0.02)
     return Box.around(np.array([around.centre - half, around.centre + half]))

@@ -10,7 +10,7 @@ from qtpy.QtGui import QKeyEvent
 from qtpy.QtWidgets import QApplication, QFileDialog
 
 from napari_swarmseg.dock import open_dock
-from napari_swarmseg.grade.keys import Keys
+from napari_swarmseg.keys import Keys
 from napari_swarmseg.overlays import Overlays
 from napari_swarmseg.planes import Plane
 from swarmseg.sections import pipeline

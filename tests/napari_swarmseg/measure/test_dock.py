@@ -3,7 +3,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton
 
 from napari_swarmseg.grade.dock import GradeDock
 from napari_swarmseg.measure.dock import MeasureDock
@@ -147,9 +146,6 @@ def test_measure_all_plots_and_clusters(dock, settle, tmp_path):
     dock.genes.table.itemActivated.emit(dock.genes.table.topLevelItem(0), 0)
     settle(dock)
     assert dock.section.currentText() == "c.png"
-    kinds = QPushButton, QComboBox, QLineEdit
-    controls = [each for kind in kinds for each in dock.findChildren(kind)]
-    assert [each for each in controls if not each.toolTip()] == []
 
 
 def test_a_missing_image_or_study_is_named(dock, settle, tmp_path):

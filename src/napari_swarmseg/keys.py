@@ -1,4 +1,4 @@
-"""The keys. napari has taken 1 to 7, the arrows and most letters."""
+"""The keys for judging fits and findings. napari has taken 1 to 7, the arrows and most letters."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

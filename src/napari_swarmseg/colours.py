@@ -1,0 +1,33 @@
+"""The colours of overlays and plots, and their legends.
+
+Those that appear together stay apart with deuteranopia and protanopia, also from SP and SG.
+"""
+
+import html
+from collections.abc import Iterable
+
+from qtpy.QtCore import QSize
+from qtpy.QtGui import QColor, QIcon, QPixmap
+
+from swarmseg.study.colours import colour_of
+
+TEAL, VIOLET, DARK_RED = "#22aa88", "#9922ee", "#c01800"
+TEAR, PAINTED_OUT = "#335544", "#ffaaff"
+"""Beside the subfields' colours."""
+SERIES = "#2f8fef", "#e8790f", "#66bb99", "#bb2211", "#447766", "#006688"
+"""Visible on the dark theme and on the light one."""
+SWATCH = QSize(9, 9)
+
+
+def swatch(colour: str) -> QIcon:
+    square = QPixmap(SWATCH)
+    square.fill(QColor(colour))
+    return QIcon(square)
+
+
+def legend_of(layers: Iterable[str]) -> str:
+    """Markup. The names keep the theme's ink, since orange text is faint on the light one."""
+    return " ".join(
+        f'<span style="color: {colour_of(name)}">■</span>&nbsp;{html.escape(name[:12])}'
+        for name in layers
+    )
