@@ -2,10 +2,10 @@
 
 import numpy as np
 from napari.layers import Labels, Layer
-from napari.utils.colormaps import DirectLabelColormap
 
 from napari_swarmseg.browsing.stage import Stage
 from napari_swarmseg.browsing.views import View
+from napari_swarmseg.colony.colours import label_colours
 from napari_swarmseg.colours import PAINTED_OUT, TEAR
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.measure.strokes import Grid, Stroke
@@ -22,11 +22,10 @@ class Scene(Stage):
 
     def __init__(self, dock: Dock) -> None:
         super().__init__(dock)
-        colours: dict[int | None, str] = {LABELS[name]: ink for name, ink in LABEL_COLOURS.items()}
         self.labels = Labels(
             np.zeros((8, 8), np.uint8),
             name="Subfields",
-            colormap=DirectLabelColormap(color_dict=colours | {None: "transparent"}),
+            colormap=label_colours(*LABEL_COLOURS.values()),
             features={"index": [0, *LABELS.values()], "name": ["none", *LABELS]},
             opacity=0.45,
             metadata={FOR_DISPLAY: True},

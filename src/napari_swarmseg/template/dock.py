@@ -153,7 +153,9 @@ class TemplateDock(SectionDock):
         self.runner.start(_trying(section_of(plane), parameters, self.matrices.atlas), finish)
 
     def _on_step(self) -> None:
-        if self.request.layer is not None and self.request.layer.ndim > 2:
+        # A layer that is being removed moves the sliders before the dock hears of it.
+        layer = self.request.layer
+        if layer is not None and layer.ndim > 2 and layer in self.viewer.layers:
             self.tracing.show_tracings()
 
     def _update(self) -> None:

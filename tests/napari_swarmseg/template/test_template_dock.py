@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from qtpy.QtWidgets import QFileDialog
 
@@ -98,3 +99,10 @@ def test_a_name_typed_without_a_suffix_gets_one(make, monkeypatch, tmp_path):
     trace(dock, 1)
     dock.tracing.save.click()
     assert (tmp_path / "mine.geojson").exists()
+
+
+def test_the_last_stack_can_be_removed(make):
+    dock = make()
+    dock.viewer.add_image(np.zeros((5, 20, 20)))
+    dock.viewer.layers.clear()
+    assert dock.request.layer is None
