@@ -22,8 +22,9 @@ PLUGIN = "napari-swarmseg"
 def open_dock(viewer: Viewer, name: str) -> Any:
     """Bring one of this plugin's docks to the front, opening it if need be."""
     manifest = PluginManager.instance().get_manifest(PLUGIN)
-    (kind,) = (w.get_callable() for w in manifest.contributions.widgets if w.display_name == name)
-    dock = next((d for d in viewer.window.dock_widgets.values() if type(d) is kind), None)
+    listed = manifest.contributions.widgets or ()
+    (kind,) = (each.get_callable() for each in listed if each.display_name == name)
+    dock: Any = next((d for d in viewer.window.dock_widgets.values() if type(d) is kind), None)
     if dock is None:
         # Under the Plugins menu's name. With `add_plugin_dock_widget`'s, that would open a second.
         dock = kind(viewer)

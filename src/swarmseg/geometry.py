@@ -90,6 +90,21 @@ def transform(matrix: Array, points: Array) -> Array:
     return points @ matrix[:2, :2].T + matrix[:2, 2]
 
 
+def fitted_affine(points: Array, targets: Array) -> Array:
+    """The affine map that takes (n, 2) points nearest to their targets, by least squares."""
+    return np.vstack([np.linalg.lstsq(homogeneous(points), targets)[0].T, [0, 0, 1]])
+
+
+def homogeneous(points: Array) -> Array:
+    """Rows of (x, y, 1)."""
+    return np.column_stack([points, np.ones(len(points))])
+
+
+def distances_to(points: Array, others: Array) -> Array:
+    """From each of (n, 2) points to the nearest of a few others."""
+    return np.asarray(np.abs((points @ [1, 1j])[:, None] - others @ [1, 1j]).min(axis=1))
+
+
 def scale_of(matrix: Array) -> float:
     """The factor by which an affine map changes lengths, on average."""
     return float(np.sqrt(abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0])))

@@ -23,11 +23,12 @@ type Job[Result] = Generator[Progress, None, Result]
 
 def drain[Result](job: Job[Result]) -> Result:
     """Run a job to its end and return its result."""
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            return end.value
+    with closing(job):
+        while True:
+            try:
+                next(job)
+            except StopIteration as end:
+                return end.value
 
 
 def within[Result](start: float, stop: float, job: Job[Result]) -> Job[Result]:

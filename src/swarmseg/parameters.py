@@ -55,3 +55,8 @@ def bounds_of(field: FieldInfo) -> str:
         for key, words in _BOUNDS.items()
         if hasattr(bound, key)
     )
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError("the seed must not be negative")

@@ -147,6 +147,12 @@ def write_cells(path: str | os.PathLike[str], rows: Iterable[Sequence[object]]) 
     write_atomically(Path(path).expanduser(), text.getvalue().encode(encoding, "replace"))
 
 
+def titles_with(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """For rewriting a table: its titles as the user left them, then the `columns` that it lacks."""
+    titles = list(filter(None, rows[0].titles)) if rows else []
+    return titles + [column for column in columns if column not in map(column_key, titles)]
+
+
 def as_text(cell: str) -> str:
     """Put an apostrophe before what a spreadsheet would take for a formula."""
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -39,7 +39,6 @@ from swarmseg.jobs import Job, Progress, as_one_stage
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization
 from swarmseg.sections.sides import with_other_hemisphere
-from swarmseg.study.colours import layers_of
 from swarmseg.study.entries import Entry
 
 _HOW_TO_EDIT = "Drag a point to move its line. Right-click a line to delete it."
@@ -123,7 +122,7 @@ class CorrectionPanel(QWidget):
             toggle.hide()
             toggle.deleteLater()
         self.traces = {}
-        for index, layer in enumerate(layers_of(localization)):
+        for index, layer in enumerate(localization.layers):
             text = f"Trace {layer[:12].replace('&', '&&')}"
             toggle = self.traces[layer] = button(
                 text, "Add a missed layer.", partial(self._trace, layer)

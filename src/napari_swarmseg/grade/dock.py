@@ -25,7 +25,6 @@ from napari_swarmseg.grade.sitting import Sitting
 from napari_swarmseg.grade.study_bar import StudyBar
 from napari_swarmseg.grade.tally_panel import TallyPanel
 from swarmseg.jobs import Progress
-from swarmseg.study.colours import layers_of
 
 if TYPE_CHECKING:
     from swarmseg.images.section import Section
@@ -167,7 +166,7 @@ class GradeDock(Dock):
         view, trouble, mine = self.desk.stage.view, self.desk.trouble, sitting.mine
         self.heading.setText(wording.heading(sitting))
         if view:
-            self.legend.setText(legend_of(layers_of(view.localization)))
+            self.legend.setText(legend_of(view.localization.layers))
         if trouble:
             self.facts.complain(trouble.cause)
         elif view or sitting.entry is None:

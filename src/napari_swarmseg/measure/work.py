@@ -45,9 +45,9 @@ class Look:
 
 
 def open_study(folder: Path) -> Opened:
-    from swarmseg.study.exports import reading_job
     from swarmseg.study.folder import Study
     from swarmseg.study.measurements.settings import read_settings
+    from swarmseg.study.reading import reading_job
 
     study = Study(folder)
     entries, _ = drain(reading_job(study))

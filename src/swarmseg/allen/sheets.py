@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swarmseg.errors import InputError
 from swarmseg.images.stamp import Stamp
-from swarmseg.tables import as_text, column_key, read_list, read_table, write_cells
+from swarmseg.tables import as_text, column_key, read_list, read_table, titles_with, write_cells
 
 SHEET_NAME = "sections.csv"
 COLUMNS = ("file", "gene", "experiment", "section_number", "pixel_size_um", "plane")
@@ -32,8 +32,7 @@ def update_sheet(folder: Path, stamps: Mapping[str, Stamp]) -> None:
         ) from None
     if not stamps:
         return
-    titles = list(filter(None, earlier[0].titles)) if earlier else []
-    titles += [column for column in COLUMNS if column not in map(column_key, titles)]
+    titles = titles_with(COLUMNS, earlier)
     rows: list[dict[str, object]] = [dict(row.cells) for row in earlier]
     by_file = {row["file"]: row for row in rows}
     for file, stamp in stamps.items():

@@ -25,7 +25,7 @@ _SMALLEST_LAYER_UM2 = 100.0**2
 _SMALLEST_TISSUE_UM2 = 400.0**2
 _DORSOVENTRAL_GAP_UM = 150.0
 
-Drawing = list[tuple[int, list[Array]]]
+type Drawing = list[tuple[int, list[Array]]]
 """Each drawn shape: its structure's id and its rings in µm."""
 
 

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from swarmseg.batch.attempts import CRASH, POLL_S, Failure, News, Success, Work, attempt
 from swarmseg.errors import InputError
+from swarmseg.extras import require
 from swarmseg.jobs import drain
 
 CONNECT_TIMEOUT_S = 10.0
@@ -20,12 +21,9 @@ class ClusterCrew:
     """Workers may come and go. The scheduler hands the item of one that died to another."""
 
     def __init__(self, work: Work, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError(
-                'a scheduler needs dask.distributed: pip install ".[cluster]" in your clone'
-            ) from None
+        require("distributed", "cluster", "a scheduler")
+        from distributed import Client
+
         self._work, self._address = work, address
         try:
             self._client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)

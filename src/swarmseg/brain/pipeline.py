@@ -12,10 +12,10 @@ from swarmseg.brain.parameters import TissueParameters
 from swarmseg.brain.results import TissueFractions
 from swarmseg.brain.scan import brain_of, checked_anthills
 from swarmseg.brain.survey import survey_of
-from swarmseg.errors import InputError
 from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
 from swarmseg.jobs import Job, drain, within
+from swarmseg.parameters import check_seed
 
 _METHODS = {"default": default.estimate, "published": published.estimate}
 
@@ -74,8 +74,7 @@ def tissue_fractions_job(
     for white matter.
     """
     parameters = (parameters or TissueParameters()).changed(**options)
-    if seed < 0:
-        raise InputError("the seed must not be negative")
+    check_seed(seed)
     brain = yield from within(0, 0.25, brain_of(volume, mask, lesions))
     given = checked_anthills(anthills, brain)
     survey = yield from within(0.25, 0.4, survey_of(brain))

@@ -1,13 +1,12 @@
 """`swarmseg grow`."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from swarmseg.cli.options import parameters_from, with_options_of
+from swarmseg.cli.options import numbers_in, parameters_from, with_options_of
 from swarmseg.colony.parameters import GrowParameters
 
 _ANTHILLS = "Anthills"
@@ -86,12 +85,12 @@ def grow(
     if not (anthill or anthill_mm or anthills):
         raise typer.BadParameter("say where the object is: --anthill, --anthill-mm or --anthills")
     given = Anthills(
-        [_numbers(text, "--anthill", "Z,Y,X", "Y,X") for text in anthill or ()],
-        [_numbers(text, "--anthill-mm", "X,Y,Z") for text in anthill_mm or ()],
+        [numbers_in(text, "--anthill", "Z,Y,X", "Y,X") for text in anthill or ()],
+        [numbers_in(text, "--anthill-mm", "X,Y,Z") for text in anthill_mm or ()],
         anthills,
         separate,
     )
-    sides = None if spacing is None else _numbers(spacing, "--spacing", "Z,Y,X", "Y,X")
+    sides = None if spacing is None else numbers_in(spacing, "--spacing", "Z,Y,X", "Y,X")
     if sides and min(sides) <= 0:
         raise typer.BadParameter("a voxel's sides must be positive", param_hint="--spacing")
     files = {"habitat": habitat, "barrier": barrier, "deposit": deposit}
@@ -102,16 +101,3 @@ def grow(
     raise typer.Exit(
         grow_and_save(volume, sides, given, guides, out, pheromone, parameters, seed, overwrite)
     )
-
-
-def _numbers(text: str, option: str, *forms: str) -> tuple[float, ...]:
-    """They may be pasted with brackets and spaces, as viewers show them."""
-    cells = text.replace("−", "-").strip("()[] ").replace(",", " ").split()
-    try:
-        numbers = tuple(map(float, cells))
-    except ValueError:
-        numbers = ()
-    counts = [len(form.split(",")) for form in forms]
-    if len(numbers) not in counts or not all(map(math.isfinite, numbers)):
-        raise typer.BadParameter(f"{text!r} is not {' or '.join(forms)}", param_hint=option)
-    return numbers

@@ -12,6 +12,7 @@ from swarmseg.sections.parameters import LocateParameters
 
 @with_options_of(LocateParameters)
 def locate(
+    context: typer.Context,
     inputs: Annotated[
         list[Path],
         typer.Argument(
@@ -43,6 +44,7 @@ def locate(
     Run again, it skips what is done.
     """
     parameters = parameters_from(LocateParameters, options)
+    _refuse_the_other_methods_options(context, parameters)
 
     from swarmseg.batch.engine import check_workers
     from swarmseg.cli.locate_run import follow_batch, tell
@@ -63,3 +65,17 @@ def locate(
         notify=tell,
     )
     raise typer.Exit(follow_batch(job, out.expanduser()))
+
+
+def _refuse_the_other_methods_options(context: typer.Context, parameters: LocateParameters) -> None:
+    if parameters.method == "default":
+        prefix, method = "published_", "published"
+    elif parameters.atlas:  # The default method's swarm places a user's templates for the paper's.
+        return
+    else:
+        prefix, method = "fit_", "default"
+    for name in context.params:
+        source = context.get_parameter_source(name)
+        if name.startswith(prefix) and source and source.name == "COMMANDLINE":
+            hint = f"--{name.replace('_', '-')}"
+            raise typer.BadParameter(f"it is an option of --method {method}", param_hint=hint)

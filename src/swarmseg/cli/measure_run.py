@@ -12,7 +12,6 @@ from swarmseg.cli.terminal import ending_on_errors, progress_bar, say, silence_d
 from swarmseg.errors import InputError
 from swarmseg.jobs import drain
 from swarmseg.sections.measuring.parameters import MeasureParameters
-from swarmseg.study.exports import reading_job
 from swarmseg.study.folder import Study
 from swarmseg.study.measurements.orders import lacking_pixel_size
 from swarmseg.study.measurements.running import Measured, measure_job
@@ -20,6 +19,7 @@ from swarmseg.study.measurements.settings import Settings, read_settings, save_s
 from swarmseg.study.measurements.sheet import read_sheet
 from swarmseg.study.measurements.table import left_out_in_words
 from swarmseg.study.measurements.writing import check_sheet_is_safe
+from swarmseg.study.reading import reading_job
 
 
 def run(

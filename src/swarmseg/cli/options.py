@@ -1,6 +1,7 @@
 """Command-line options that derive from a set of parameters."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
@@ -9,9 +10,7 @@ import typer
 from pydantic.fields import FieldInfo
 
 from swarmseg.errors import InputError
-from swarmseg.parameters import Parameters, unit_of
-
-_BOUNDS = {"ge": "from", "gt": "above", "le": "up to", "lt": "below"}
+from swarmseg.parameters import Parameters, bounds_of, unit_of
 
 
 def with_options_of[Command: Callable[..., None]](
@@ -36,6 +35,19 @@ def parameters_from[Model: Parameters](model: type[Model], options: dict[str, An
         return model.checked(**_values(model, options, prefix=""))
     except InputError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+def numbers_in(text: str, option: str, *forms: str) -> tuple[float, ...]:
+    """They may be pasted with brackets and spaces, as viewers show them."""
+    cells = text.replace("−", "-").strip("()[] ").replace(",", " ").split()
+    try:
+        numbers = tuple(map(float, cells))
+    except ValueError:
+        numbers = ()
+    counts = [len(form.split(",")) for form in forms]
+    if len(numbers) not in counts or not all(map(math.isfinite, numbers)):
+        raise typer.BadParameter(f"{text!r} is not {' or '.join(forms)}", param_hint=option)
+    return numbers
 
 
 def _options(model: type[Parameters], prefix: str, panel: str) -> Iterator[inspect.Parameter]:
@@ -71,11 +83,5 @@ def _is_list(field: FieldInfo) -> bool:
 
 
 def _help(field: FieldInfo) -> str:
-    bounds = [
-        f"{words} {getattr(bound, key):g}"
-        for bound in field.metadata
-        for key, words in _BOUNDS.items()
-        if hasattr(bound, key)
-    ]
-    remark = " ".join([*bounds, unit_of(field)]).strip()
+    remark = f"{bounds_of(field)} {unit_of(field)}".strip()
     return f"{field.description} ({remark})" if remark else str(field.description)

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from swarmseg.brain.parameters import TISSUES, TissueParameters
-from swarmseg.cli.grow import _numbers
-from swarmseg.cli.options import parameters_from, with_options_of
+from swarmseg.cli.options import numbers_in, parameters_from, with_options_of
 from swarmseg.cli.scan_options import Out, Overwrite, Scans, Scheduler, Seed, Workers
 
 _FOR_MANY = (
@@ -77,7 +76,7 @@ def _anthills(texts: Sequence[str]) -> dict[str, list[tuple[float, ...]]]:
         if not match:
             fault = f"{text!r} is not csf=Z,Y,X, gm=Z,Y,X or wm=Z,Y,X"
             raise typer.BadParameter(fault, param_hint="--anthill")
-        anthills.setdefault(match[1], []).append(_numbers(match[2], "--anthill", "Z,Y,X"))
+        anthills.setdefault(match[1], []).append(numbers_in(match[2], "--anthill", "Z,Y,X"))
     return anthills
 
 

@@ -24,6 +24,7 @@ from swarmseg.errors import InputError
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Voxel, Window, as_voxel
 from swarmseg.jobs import Job, Progress, drain
+from swarmseg.parameters import check_seed
 
 _HALF_DONE_CYCLES = 60
 _HIGHEST_LABEL = 2**16 - 1
@@ -88,8 +89,7 @@ def grow_job(
     parameters = (parameters or GrowParameters()).changed(**options)
     if not isinstance(volume, Volume):
         raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
-    if seed < 0:
-        raise InputError("the seed must not be negative")
+    check_seed(seed)
     voxels = _checked_anthills(anthills, volume)
     labels = _checked_labels(labels, len(voxels))
     where = Habitat(volume, habitat, barrier)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
 from swarmseg.jobs import Job, drain, within
@@ -21,6 +20,7 @@ from swarmseg.lung.grids import labels_on, to_voxels
 from swarmseg.lung.parameters import NoduleParameters
 from swarmseg.lung.results import Anatomy, Detection, ScanSource, StageDone, numbered
 from swarmseg.lung.trees import find_hila, grow_airways, grow_vessels
+from swarmseg.parameters import check_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,7 @@ def find_nodules_job(
 
 
 def search_job(volume: Volume, seed: int = 0) -> Job[Search]:
-    if seed < 0:
-        raise InputError("the seed must not be negative")
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     chest = yield from within(0, 0.25, survey_chest(volume))
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from swarmseg.atlas.packaged import PLANES, load_atlas
-from swarmseg.atlas.plates import Atlas
-from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
+from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.errors import InputError
 from swarmseg.geometry import Box
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, Progress, drain, within
+from swarmseg.parameters import check_seed
 from swarmseg.sections import recognition
+from swarmseg.sections.atlases import competing_atlases, own_atlas
 from swarmseg.sections.default import method as default
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization, Ranking
@@ -57,7 +57,7 @@ def locate_job(
 ) -> Job[Localization]:
     """`locate` as a job, to be watched or stopped. `trained` stands in for the atlas's file."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    trained = trained or _trained(parameters)
+    trained = trained or own_atlas(parameters)
     fits = yield from _for_each_section(partial(_fit, section, trained), section, parameters, seed)
     return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits, trained)
 
@@ -77,7 +77,7 @@ def refit_job(
     tissue = tissues[number - 1]
     if parameters.region and _holder(Box(*parameters.region), section, tissues) is not tissue:
         raise InputError(f"the region does not lie on section {number}")
-    trained, rng = trained or _trained(parameters), np.random.default_rng(seed)
+    trained, rng = trained or own_atlas(parameters), np.random.default_rng(seed)
     return (yield from _fit(section, trained, tissue, parameters, rng))
 
 
@@ -93,12 +93,8 @@ def ranking_job(
 ) -> Job[tuple[Ranking, ...]]:
     """`rank_plates` as a job, to be watched or stopped."""
     parameters = (parameters or LocateParameters()).changed(**options)
-    step = partial(_rank, section, _trained(parameters))
+    step = partial(_rank, section, own_atlas(parameters))
     return (yield from _for_each_section(step, section, parameters, seed))
-
-
-def _trained(parameters: LocateParameters) -> TrainedAtlas | None:
-    return read_trained_atlas(parameters.atlas) if parameters.atlas else None
 
 
 def _fit(
@@ -110,7 +106,9 @@ def _fit(
 ) -> Job[Fit]:
     if trained:
         return own_templates.fit(section, tissue, trained, parameters, rng)
-    return METHODS[parameters.method](section, tissue, _atlases(parameters), parameters, rng)
+    return METHODS[parameters.method](
+        section, tissue, competing_atlases(parameters), parameters, rng
+    )
 
 
 def _rank(
@@ -122,7 +120,7 @@ def _rank(
 ) -> Job[Ranking]:
     if trained:
         return own_templates.rank(section, tissue, trained, parameters, rng)
-    return recognition.rank(section, tissue, _atlases(parameters), parameters, rng)
+    return recognition.rank(section, tissue, competing_atlases(parameters), parameters, rng)
 
 
 def _for_each_section[Result](
@@ -130,8 +128,7 @@ def _for_each_section[Result](
 ) -> Job[tuple[Result, ...]]:
     if not isinstance(section, Section):
         raise InputError("expected a Section: use read_section(path) or Section(array)")
-    if seed < 0:
-        raise InputError("the seed must not be negative")
+    check_seed(seed)
     yield Progress("Finding the tissue", 0.0)
     tissues = find_tissue(section, parameters.channel)
     holder = _holder(Box(*parameters.region), section, tissues) if parameters.region else None
@@ -145,22 +142,6 @@ def _for_each_section[Result](
         job = step(tissue, own, np.random.default_rng(seed))
         results.append((yield from within(index / len(tissues), (index + 1) / len(tissues), job)))
     return tuple(results)
-
-
-def _atlases(parameters: LocateParameters) -> list[Atlas]:
-    """Those that compete for a section. A given plate settles the plane."""
-    atlases = list(map(load_atlas, PLANES))
-    if not parameters.plate:
-        return atlases
-    offered = {
-        each: [plate.number for plate in each.plates if plate.roi]
-        for each in atlases
-        if parameters.plane in ("auto", each.plane)
-    }
-    if having := [each for each, n in offered.items() if min(n) <= parameters.plate <= max(n)]:
-        return having
-    choices = ", or ".join(f"{e.plane} plates {min(n)} to {max(n)}" for e, n in offered.items())
-    raise InputError(f"the hippocampus is on {choices}, and not on plate {parameters.plate}")
 
 
 def _holder(region: Box, section: Section, tissues: tuple[Tissue, ...]) -> Tissue:

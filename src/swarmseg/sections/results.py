@@ -111,6 +111,11 @@ class Localization:
     """What the file `parameters.atlas` held, so that the result outlives that file."""
 
     @property
+    def layers(self) -> tuple[str, ...]:
+        """The names that its lines may have."""
+        return self.atlas.layers if self.atlas else ("SP", "SG")
+
+    @property
     def sought(self) -> str:
         """What a message calls the structure."""
         return " or ".join(self.atlas.layers) if self.atlas else "hippocampus"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from swarmseg.geometry import Array, Box, arc_lengths
-from swarmseg.sections.results import CentreLine, Fit
+from swarmseg.sections.results import CentreLine, Fit, box_around
 
 _SIDES = "left", "right"
 
@@ -27,7 +27,7 @@ def with_traced_sides(fit: Fit) -> Fit:
     is_pair = len(groups) == 2
     if not fit.plane and not (is_pair and all(len({e.layer for e in g}) > 1 for g in groups)):
         return fit
-    groups.sort(key=lambda group: _box(group).centre[0])
+    groups.sort(key=lambda group: box_around(group).centre[0])
     sides = [group[0].side for group in groups]
     if is_pair:
         # In a section on its side, the one that has a name need not lie quite where that says.
@@ -41,7 +41,7 @@ def with_other_hemisphere(fit: Fit, earlier: Fit, region: Box) -> Fit:
     """A fit within a region, and the earlier hippocampus of the other side if that lies outside."""
     sides = {line.side for line in fit.lines}
     other = [line for line in with_traced_sides(earlier).lines if line.side not in {None, *sides}]
-    if None in sides or not other or region.contains(_box(other).centre):
+    if None in sides or not other or region.contains(box_around(other).centre):
         return fit
     return replace(fit, lines=(*fit.lines, *other))
 
@@ -51,7 +51,7 @@ def _hippocampi(lines: Sequence[CentreLine]) -> list[list[CentreLine]]:
     groups = [own for side in _SIDES if (own := [line for line in lines if line.side == side])]
     traced = [line for line in lines if not line.side]
     for line in sorted(traced, key=lambda e: (e.part == "ventral", -arc_lengths(e.points)[-1])):
-        new, *boxes = map(_box, [[line], *groups])
+        new, *boxes = map(box_around, [[line], *groups])
         distances = [np.hypot(*(box.centre - new.centre)) for box in boxes]
         size = max(max(box.width, box.height) for box in (new, *boxes))
         is_apart = len(boxes) == 1 and distances[0] > 0.6 * size
@@ -60,7 +60,3 @@ def _hippocampi(lines: Sequence[CentreLine]) -> list[list[CentreLine]]:
         else:
             groups[np.argmin(distances)].append(line)
     return groups
-
-
-def _box(lines: Sequence[CentreLine]) -> Box:
-    return Box.around(np.concatenate([line.points for line in lines]))

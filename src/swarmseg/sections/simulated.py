@@ -12,7 +12,7 @@ from swarmseg.geometry import Array, Box, affine, resample_every, rotation, tran
 from swarmseg.images.section import Section
 from swarmseg.sections.results import CentreLine
 
-Stain = Literal["ish", "nissl", "fluorescence"]
+type Stain = Literal["ish", "nissl", "fluorescence"]
 
 _MARGIN_UM = 600.0
 _WARP_UM = 70.0

@@ -10,12 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from swarmseg.atlas.trained import TrainedAtlas, read_trained_atlas
+from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import check_workers, map_job
 from swarmseg.errors import InputError
 from swarmseg.images.reading import SECTION_SUFFIXES, read_section
 from swarmseg.jobs import Job, Progress, drain
+from swarmseg.parameters import check_seed
+from swarmseg.sections.atlases import check_plate_and_plane, own_atlas
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import Fit, Localization, Status
 from swarmseg.study.folder import ReviewedError, Study
@@ -99,8 +101,7 @@ def locate_all(
         scheduler=scheduler,
         replace_reviewed=replace_reviewed,
     )
-    with closing(job):
-        return drain(job)
+    return drain(job)
 
 
 def locate_all_job(
@@ -116,10 +117,10 @@ def locate_all_job(
 ) -> Job[Batch]:
     """`locate_all` as a job. `notify` hears of each image once its result is on disk."""
     check_workers(workers, scheduler)
-    if seed < 0:
-        raise InputError("the seed must not be negative")
+    check_seed(seed)
     # Read once, so that a change to the file cannot reach half of the images.
-    atlas = read_trained_atlas(parameters.atlas) if parameters.atlas else None
+    atlas = own_atlas(parameters)
+    check_plate_and_plane(parameters, atlas)
     yield Progress("Looking for images", 0.0)
     given = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
     images = find_images(given)

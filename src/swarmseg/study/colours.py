@@ -3,16 +3,9 @@
 import colorsys
 import zlib
 
-from swarmseg.sections.results import Localization
-
 LAYER_COLOURS = {"SP": "#E69F00", "SG": "#56B4E9"}
 """Okabe and Ito's orange and sky blue, which stay apart with every kind of colour vision."""
 SUBFIELD_COLOURS = {"CA1sp": "#D55E00", "CA2sp": "#F0E442", "CA3sp": "#009E73", "DG-sg": "#0072B2"}
-
-
-def layers_of(localization: Localization) -> tuple[str, ...]:
-    """The names that a result's lines may have."""
-    return localization.atlas.layers if localization.atlas else tuple(LAYER_COLOURS)
 
 
 def colour_of(name: str) -> str:

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, drain, within
-from swarmseg.study.folder import Listing, Study
+from swarmseg.study.folder import Study
 from swarmseg.study.grade_table import write_grade_table
-from swarmseg.study.names import names_under
-from swarmseg.study.nesting import no_results, refuse_a_part
+from swarmseg.study.reading import reading_job
 from swarmseg.study.roi_sets import ROI_SET_SUFFIX, update_roi_set
-from swarmseg.study.summary import SUMMARY_NAME
 
 
 class Exported(NamedTuple):
@@ -38,21 +36,3 @@ def export_job(study: Study) -> Job[Exported]:
         except InputError as error:
             exported.problems.append(str(error))
     return exported
-
-
-def reading_job(study: Study) -> Job[Listing]:
-    """List the study and read everyone's latest grades. Any other folder is an `InputError`."""
-    if not study.folder.is_dir():
-        raise InputError(f"{study.folder}: there is no such folder")
-    refuse_a_part(study.folder)
-    names, listing = names_under(study.folder), Listing([], [])
-    for index, name in enumerate(names):
-        yield Progress("Reading the study", index / len(names))
-        try:
-            listing.entries.extend(study.entries_of(name))
-        except InputError as error:
-            listing.unreadable.append(str(error))
-    if not names and not (study.folder / SUMMARY_NAME).exists():
-        raise no_results(study.folder)
-    study.grades.refresh()
-    return listing

@@ -16,6 +16,7 @@ from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.images.reading import read_section
 from swarmseg.images.section import Section, Source
+from swarmseg.jobs import Job, Progress, drain
 from swarmseg.sections.results import Correction, Fit, Localization, Status, Subfield
 from swarmseg.sections.sides import with_traced_sides
 from swarmseg.study.entries import Entry, read_entries
@@ -79,10 +80,14 @@ class Study:
         return self.folder / f"{name}{OVERLAY_SUFFIX}"
 
     def listing(self) -> Listing:
+        return drain(self.listing_job())
+
+    def listing_job(self) -> Job[Listing]:
         if not self.folder.is_dir():
             raise InputError(f"{self.folder}: there is no such folder")
-        listing = Listing([], [])
-        for name in names_under(self.folder):
+        names, listing = names_under(self.folder), Listing([], [])
+        for index, name in enumerate(names):
+            yield Progress("Reading the study", index / len(names))
             try:
                 listing.entries.extend(self.entries_of(name))
             except InputError as error:

@@ -25,7 +25,7 @@ def write_grade_table(study: Study, entries: Iterable[Entry]) -> Path:
         raise InputError(
             f"{path} is not swarmseg's, or has columns added to it; rename it or move it away"
         )
-    present = {(entry.name, entry.section): entry for entry in entries}
+    present = {entry.place: entry for entry in entries}
     said = sorted(study.grades, key=lambda each: (name_order(each.name), each.section, each.at))
     rows = (_row(study, each, present.get((each.name, each.section))) for each in said)
     write_table(path, COLUMNS, rows)

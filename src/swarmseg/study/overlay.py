@@ -11,7 +11,7 @@ from swarmseg.geometry import Array, Box, affine, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.sections.results import Fit, Localization, box_around
 from swarmseg.sections.stain import read_stain
-from swarmseg.study.colours import colour_of, layers_of
+from swarmseg.study.colours import colour_of
 from swarmseg.study.wording import fit_in_words
 
 _WIDTH, _HEIGHT, _CAPTION_HEIGHT = 720, 540, 30
@@ -36,7 +36,7 @@ def draw_overlay(localization: Localization, section: Section) -> Image.Image:
             panel, _ = _panel(localization, section, surroundings(fit))
             prefix = f"Section {number}: " if len(localization.fits) > 1 else ""
             _caption(panel, prefix + fit_in_words(fit))
-            _legend(panel, layers_of(localization))
+            _legend(panel, localization.layers)
             panels.append(panel)
 
     columns = math.ceil(math.sqrt(len(panels)))
@@ -85,7 +85,7 @@ def _panel(localization: Localization, section: Section, box: Box) -> tuple[Imag
     picture = picture.resize(size.tolist(), Image.Resampling.BICUBIC)
 
     to_picture = affine(np.diag(size / extent), patch.box[:2])
-    for layer in layers_of(localization):
+    for layer in localization.layers:
         lines = [line.points for line in localization.lines if line.layer == layer]
         mask = _stroke([transform(to_picture, line) for line in lines], picture.size)
         picture.paste(colour_of(layer), mask=mask)

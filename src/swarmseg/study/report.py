@@ -13,10 +13,10 @@ from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, drain, within
 from swarmseg.sections.results import Status
 from swarmseg.study import tally
-from swarmseg.study.exports import reading_job
 from swarmseg.study.folder import Study
 from swarmseg.study.gallery import cards_job, status_of
 from swarmseg.study.grade_table import write_grade_table
+from swarmseg.study.reading import reading_job
 from swarmseg.study.summary import COLUMNS, SUMMARY_NAME
 from swarmseg.tables import read_table
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.sections.results import Status
 from swarmseg.study.entries import Entry, name_order
-from swarmseg.tables import as_text, column_key, read_table, write_cells
+from swarmseg.tables import as_text, column_key, read_table, titles_with, write_cells
 
 SUMMARY_NAME = "summary.csv"
 COLUMNS = (
@@ -22,7 +22,7 @@ COLUMNS = (
     "message",
 )
 
-Cells = dict[str, str]
+type Cells = dict[str, str]
 
 
 def read_summary(folder: Path) -> tuple[list[str], list[Cells]]:
@@ -34,9 +34,7 @@ def read_summary(folder: Path) -> tuple[list[str], list[Cells]]:
         raise InputError(
             f"{path} is not a summary of swarmseg; move it away or choose another folder ({error})"
         ) from None
-    titles = list(filter(None, rows[0].titles)) if rows else []
-    titles += [column for column in COLUMNS if column not in map(column_key, titles)]
-    return titles, [dict(row.cells) for row in rows]
+    return titles_with(COLUMNS, rows), [dict(row.cells) for row in rows]
 
 
 def unlisted(folder: Path, names: Iterable[str]) -> list[str]:

@@ -123,14 +123,13 @@ class Tally:
             self.update(entry)
 
     def update(self, entry: Entry) -> None:
-        section = entry.name, entry.section
-        if before := self._counted.get(section):
+        if before := self._counted.get(entry.place):
             self._automatic[before[0]] -= 1
             self._corrected[before[1]] -= 1
         automatic = self._votes(entry, automatic=True)
         is_changed = entry.result != entry.automatic
         corrected = self._votes(entry, automatic=False) if is_changed else frozenset()
-        self._counted[section] = automatic, corrected
+        self._counted[entry.place] = automatic, corrected
         self._automatic[automatic] += 1
         self._corrected[corrected] += 1
 

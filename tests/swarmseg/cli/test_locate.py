@@ -7,6 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import swarmseg
+from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.cli import app
 from swarmseg.study.saving import load
 from swarmseg.study.summary import read_summary
@@ -65,6 +66,28 @@ def test_bad_files_get_a_line_each_and_the_others_go_on(sample, tmp_path):
 def test_finding_nothing_is_no_failure(tmp_path):
     Image.new("L", (200, 100)).save(tmp_path / "blank.png")
     assert run(tmp_path / "blank.png", "--out", tmp_path).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--plate 40", "not on plate 40"),
+        ("--plate 70 --plane sagittal", "not on plate 70"),
+        ("--atlas own.json --plane coronal", "own is sagittal"),
+        ("--atlas own.json --plate 2", "own has no plate 2"),
+    ],
+)
+def test_a_plate_or_plane_that_the_atlas_lacks_is_refused_once(
+    sample, tmp_path, monkeypatch, options, cause
+):
+    monkeypatch.chdir(tmp_path)
+    matrices = dict.fromkeys(("model", "lower", "upper", "displacement"), [(300, 0)] * 3)
+    plate = {"number": 1, "curves": [{"name": "band", **matrices}]}
+    TrainedAtlas(name="own", plane="sagittal", width=80, plates=[plate]).save("own.json")
+    result = run(sample, "other.png", "--out", "out", *options.split())
+    assert result.exit_code == 1
+    assert result.stderr.count(cause) == 1
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_folder_without_images_is_an_error(tmp_path):

@@ -88,3 +88,14 @@ def test_each_listed_command_has_its_help(name):
     shown = " ".join(CliRunner().invoke(app, [name, "-h"]).stdout.split())
     assert f"{name} [OPTIONS]" in shown
     assert SUMMARIES[name] in shown
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--published-particles", "80"], ["--fit-iterations", "9", "--method", "published"]],
+)
+def test_an_option_of_the_other_method_is_a_usage_error(tmp_path, options):
+    result = CliRunner().invoke(app, ["locate", "a.png", "--out", str(tmp_path / "out"), *options])
+    assert result.exit_code == 2
+    assert options[0] in result.stderr
+    assert not (tmp_path / "out").exists()

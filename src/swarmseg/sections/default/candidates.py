@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from swarmseg.geometry import Array, scale_of, transform
+from swarmseg.geometry import Array, fitted_affine, scale_of, transform
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.choice import optimizer_named
 from swarmseg.optimize.search import Flight, Problem
@@ -47,10 +47,8 @@ class Candidate:
     @cached_property
     def pose(self) -> Array:
         """The affine map from the template's µm to the section's pixels that fits it best."""
-        points = self.lead.template.points
-        rows = np.column_stack([points, np.ones(len(points))])
         there = transform(self.lead.ridges.to_section, np.concatenate(self.snapped))
-        return np.vstack([np.linalg.lstsq(rows, there)[0].T, [0, 0, 1]])
+        return fitted_affine(self.lead.template.points, there)
 
     @property
     def points(self) -> Array:

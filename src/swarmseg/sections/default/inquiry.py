@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from swarmseg.atlas.plates import Atlas
-from swarmseg.geometry import Box
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.sections.default.candidates import find_candidates
 from swarmseg.sections.default.judge import Judge
 from swarmseg.sections.default.scene import Scene
-from swarmseg.sections.default.searches import Clues, Search, searches
+from swarmseg.sections.default.searches import Clues, Search, searched_box, searches
 from swarmseg.sections.default.templates import Template, main_templates
 from swarmseg.sections.default.verdict import Verdict
 from swarmseg.sections.parameters import LocateParameters
@@ -20,7 +19,6 @@ from swarmseg.sections.registration import Registration, register_plates
 from swarmseg.sections.tissue import Tissue
 
 _REGISTRATION_PARTICLES, _REGISTRATION_ITERATIONS = 12, 40
-_REGION_MARGIN = 0.1
 _CLEARLY_CORONAL = 0.04
 _FEW_TEMPLATES = 12
 # Coronal silhouettes change slowly. Those of other levels serve only to speak against a fit.
@@ -75,9 +73,7 @@ def open_inquiry(
         halves = yield from _register(tissue.remnant, atlas, rng)
         if halves[0].cost < _CLEARLY_CORONAL:
             tissue, registrations = replace(tissue.remnant, has_outline=True), halves
-    box = Box(*parameters.region) if parameters.region else tissue.box
-    if parameters.region:
-        box = box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(section.box)
+    box = searched_box(section.box, tissue, parameters)
     clues = Clues(tissue, box, parameters.pixel_size or section.pixel_size, registrations)
     templates = main_templates(atlas)
     if parameters.plate:

@@ -14,14 +14,11 @@ from swarmseg.sections.default.judge import packaged_judge
 from swarmseg.sections.default.planes import Claim, strongest_claim
 from swarmseg.sections.default.scene import Scene
 from swarmseg.sections.default.ventral import ventral_lines
-from swarmseg.sections.default.verdict import FOUND, UNCERTAIN, likeliest_plate
+from swarmseg.sections.default.verdict import likeliest_plate, status_at
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.results import CentreLine, Fit, Status
 from swarmseg.sections.sides import with_side
 from swarmseg.sections.tissue import Tissue
-
-# Whoever draws a region has seen a hippocampus there, and wants the best fit to it.
-_UNCERTAIN_IN_A_REGION = 0.02
 
 
 def fit(
@@ -34,7 +31,7 @@ def fit(
     """Locate the hippocampus in one section, which is of one of these atlases' planes."""
     claim = yield from within(0, 0.9, claim_section(section, tissue, atlases, parameters, rng))
     atlas, verdict, confidence = claim.first.atlas, claim.first.verdict, claim.confidence
-    if confidence < (_UNCERTAIN_IN_A_REGION if parameters.region else UNCERTAIN):
+    if status_at(confidence, parameters) is Status.NOT_FOUND:
         return Fit(Status.NOT_FOUND, confidence, tissue.box)
     if parameters.plane not in ("auto", atlas.plane):
         return Fit(Status.NOT_FOUND, 0.0, tissue.box, plane=atlas.plane)
@@ -50,7 +47,7 @@ def fit(
         lines += with_side(own, lateral) if atlas.has_hemispheres else own
     numbers = [plate.number for plate in atlas.plates if plate.roi]
     return Fit(
-        Status.FOUND if confidence >= FOUND else Status.UNCERTAIN,
+        status_at(confidence, parameters),
         confidence,
         tissue.box,
         parameters.plate or likeliest_plate([each.verdict for each in claim.hemispheres], numbers),

@@ -15,13 +15,12 @@ from swarmseg.jobs import Job, as_one_stage, within
 from swarmseg.sections.default.hemispheres import find_twin
 from swarmseg.sections.default.inquiry import Inquiry
 from swarmseg.sections.default.searches import mismatch, overlap
-from swarmseg.sections.default.verdict import FOUND, UNCERTAIN
+from swarmseg.sections.default.verdict import FOUND, MISSING_TWIN, UNCERTAIN
 
 # A plane whose silhouettes fit this much worse is searched only if the other fails, or never.
 _FAIR_MISMATCH, _HOPELESS_MISMATCH = 0.3, 0.9
 # In log-odds.
 _MISMATCH_COST, _GIVEN_PLANE, _LONE_CORONAL = 4.0, 4.0, -3.0
-_MISSING_TWIN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ class Claim:
     @property
     def confidence(self) -> float:
         """That all is right. With a twin missing, a fit is uncertain at best."""
-        twin = max(self.twin.verdict.confidence, _MISSING_TWIN) if self.twin else 1
+        twin = max(self.twin.verdict.confidence, MISSING_TWIN) if self.twin else 1
         return float(expit(self._log_odds)) * twin
 
     def standing(self, claims: Sequence[Claim]) -> float:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from swarmseg.atlas.plates import MIRROR
-from swarmseg.geometry import Array, Box, scale_of, transform
+from swarmseg.geometry import Array, Box, distances_to, scale_of, transform
 from swarmseg.sections.default.sampling import pixels_at
 from swarmseg.sections.default.scan import TURNS, orientations
+from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.registration import Registration
 from swarmseg.sections.results import CentreLine
 from swarmseg.sections.tissue import Tissue
@@ -19,6 +20,7 @@ _CLOSE_UP = 1600 * np.sqrt(2) ** np.arange(5)
 _WIDE = 1600 * np.sqrt(2) ** np.arange(5, 8)
 _WIDEST_UM2 = 18_500 * 11_000
 _LARGEST_UM = 25_000
+_REGION_MARGIN = 0.1
 _SIZES_ON_A_LADDER = 0.917, 1.09
 _SIZES_AT_A_SCALE = 0.78, 0.93, 1.11
 _NEAR_TURNS = np.radians(np.arange(-45, 46, 15))
@@ -88,8 +90,7 @@ class Clues:
 
 def overlap(points: Array, others: Array, pixel_size: float) -> bool:
     """Whether two sets of lines run along the same layer for some of their length."""
-    apart = np.abs((points @ [1, 1j])[:, None] - others @ [1, 1j]).min(axis=1)
-    return bool(np.mean(apart * pixel_size < _SAME_LAYER_UM) > _MOST_SHARED)
+    return bool(np.mean(distances_to(points, others) * pixel_size < _SAME_LAYER_UM) > _MOST_SHARED)
 
 
 def mismatch(cost: float, best: float) -> float:
@@ -97,10 +98,24 @@ def mismatch(cost: float, best: float) -> float:
     return (cost - best) / max(best, _CLOSEST_SILHOUETTES)
 
 
+def searched_box(frame: Box, tissue: Tissue, parameters: LocateParameters) -> Box:
+    """The section, or a little more than the region that was given."""
+    if not parameters.region:
+        return tissue.box
+    box = Box(*parameters.region)
+    return box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(frame)
+
+
+def believable(pixel_size: float | None, box: Box) -> float | None:
+    """None for a pixel size that would make the box larger than any section."""
+    is_small = pixel_size and pixel_size * max(box.width, box.height) < _LARGEST_UM
+    return pixel_size if is_small else None
+
+
 def searches(clues: Clues) -> Iterator[Search]:
     """Each is needed only if those before it found nothing convincing."""
     box, side = clues.box, max(clues.box.width, clues.box.height)
-    known = clues.pixel_size if clues.pixel_size and clues.pixel_size * side < _LARGEST_UM else None
+    known = believable(clues.pixel_size, box)
     if known:
         yield from _near_the_atlas(clues, known)
         yield Search(box, (known,), orientations(TURNS, (False, True), _SIZES_AT_A_SCALE))

@@ -129,9 +129,9 @@ def main_templates(atlas: Atlas) -> tuple[Template, ...]:
 
 @lru_cache(maxsize=4)
 def ventral_templates(atlas: Atlas) -> tuple[Template, ...]:
-    """The ventral hippocampus of each plate on which it lies apart and has both layers."""
+    """The ventral hippocampus of each sagittal plate on which it lies apart with both layers."""
     parts = [
-        Template(plate.number, curves, atlas.has_hemispheres)
+        Template(plate.number, curves)
         for plate in atlas.plates
         for curves in [tuple(curve for curve in plate.curves if curve.part == "ventral")]
     ]

@@ -11,9 +11,15 @@ from swarmseg.sections.default.candidates import Candidate
 from swarmseg.sections.default.evidence import evidence
 from swarmseg.sections.default.judge import Judge
 from swarmseg.sections.default.searches import Clues
+from swarmseg.sections.parameters import LocateParameters
+from swarmseg.sections.results import Status
 
 FOUND, UNCERTAIN = 0.85, 0.2
 """The least confidence for each status."""
+MISSING_TWIN = 0.5
+"""What is left of the confidence if the other hemisphere's structure is not found."""
+# Whoever draws a region has seen the structure there, and wants the best fit to it.
+_UNCERTAIN_IN_A_REGION = 0.02
 
 # In plates: the shape changes fast where the dorsal and ventral parts are joined, then slowly.
 _SPREAD_JOINED, _SPREAD_APART = 0.6, 1.5
@@ -47,6 +53,12 @@ class Verdict:
         spreads = [[_SPREAD_JOINED if each.is_joined else _SPREAD_APART] for each in templates]
         misses = np.subtract.outer([each.plate for each in templates], numbers) / spreads
         return softmax(list(self.scores.values())) @ np.exp(-0.5 * misses**2)
+
+
+def status_at(confidence: float, parameters: LocateParameters) -> Status:
+    if confidence < (_UNCERTAIN_IN_A_REGION if parameters.region else UNCERTAIN):
+        return Status.NOT_FOUND
+    return Status.FOUND if confidence >= FOUND else Status.UNCERTAIN
 
 
 def likeliest_plate(verdicts: Sequence[Verdict], numbers: list[int]) -> int:

@@ -30,7 +30,7 @@ def view_of(leads: Sequence[Lead], problem: Problem, flight: Flight) -> SwarmVie
         ),
         placed(particles),
         placed(outer),
-        placed([_reach(lead, problem.low[swarm], problem.high[swarm]).corners[[0, 1, 2, 3, 0]]]),
+        placed([_reach(lead, problem.low[swarm], problem.high[swarm]).ring]),
     )
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from swarmseg.atlas.packaged import load_atlas
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, Progress, drain
+from swarmseg.sections.atlases import allen_atlas_of, is_plausible
 from swarmseg.sections.measuring.edits import Edits
 from swarmseg.sections.measuring.parameters import MeasureParameters
 from swarmseg.sections.measuring.profiles import profile_of
@@ -24,9 +24,6 @@ from swarmseg.sections.results import Localization
 from swarmseg.sections.stain import stain_channels
 from swarmseg.sections.subfields.bands import Band
 from swarmseg.sections.subfields.outlining import atlas_pixel_size, outline, surroundings
-
-_PLAUSIBLE = 1.6
-"""A pixel size that is this many times the atlas's estimate, or less, sets the search's scale."""
 
 
 def measure_section(
@@ -80,9 +77,9 @@ def measure_section_job(
             )
         fit = replace(fit, plate=None)  # Its number is not one of Allen's.
     yield Progress("Reading", 0.0)
-    atlas, section = load_atlas(fit.plane or "sagittal"), section.finest()
+    atlas, section = allen_atlas_of(fit), section.finest()
     um_per_px = atlas_pixel_size(fit, atlas)
-    if pixel_size and 1 / _PLAUSIBLE < pixel_size / um_per_px < _PLAUSIBLE:
+    if pixel_size and is_plausible(pixel_size, um_per_px):
         um_per_px = pixel_size
     overview = surroundings(section, fit, um_per_px)
     stain = overview.pixels[..., stain_channels(section, given.channel)].mean(axis=-1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmseg.atlas.plates import Atlas, Curve
-from swarmseg.geometry import Array, Box, resample_every
+from swarmseg.geometry import Array, Box, homogeneous, resample_every
 from swarmseg.sections.results import CentreLine
 
 _STEP_UM = 100.0
@@ -62,7 +62,7 @@ def _attempts(
     for matrix, misfit in zip(*_registrations(lines, curves, um_per_px), strict=True):
         matches, strays = [], [0.0]
         for line in lines:
-            placed = _homogeneous(line.points * um_per_px) @ matrix
+            placed = homogeneous(line.points * um_per_px) @ matrix
             own = [curve for curve in curves if curve.layer == line.layer]
             curve = min(own, key=lambda each: _squares(placed[::10], each.points).min(1).mean())
             nearest = _squares(placed, curve.points).argmin(axis=1)
@@ -80,7 +80,7 @@ def _registrations(
     """Affine maps (k, 3, 2) from µm to the plate by closest points, and their misfits in µm."""
     parts = [resample_every(line.points * um_per_px, _STEP_UM) for line in lines]
     drawn = [resample_every(curve.points, _STEP_UM / 2) for curve in curves]
-    own, targets = _homogeneous(np.concatenate(parts)), np.concatenate(drawn)
+    own, targets = homogeneous(np.concatenate(parts)), np.concatenate(drawn)
     own_layers = np.repeat([line.layer for line in lines], list(map(len, parts)))
     layers = np.repeat([curve.layer for curve in curves], list(map(len, drawn)))
     barred = _APART * (own_layers[:, None] != layers)
@@ -111,10 +111,6 @@ def _starts(line: Array, curves: Sequence[Curve]) -> Array:
     left[..., 1] *= (np.repeat([1, -1], len(stretches)) * np.linalg.det(left @ right))[:, None]
     linear = left @ right
     return np.concatenate([linear, (targets.mean(axis=1) - middle @ linear)[:, None]], axis=1)
-
-
-def _homogeneous(points: Array) -> Array:
-    return np.column_stack([points, np.ones(len(points))])
 
 
 def _squares(points: Array, others: Array) -> Array:

@@ -10,7 +10,7 @@ from scipy import ndimage
 from swarmseg.atlas.plates import Atlas
 from swarmseg.geometry import Array, Box, arc_lengths, normals, resample_every
 from swarmseg.images.section import Patch, Section
-from swarmseg.sections.results import CentreLine, Fit
+from swarmseg.sections.results import CentreLine, Fit, box_around
 from swarmseg.sections.subfields.bands import Band
 from swarmseg.sections.subfields.boundaries import ALONG_UM, OFFSETS, find_boundaries
 from swarmseg.sections.subfields.fields import fields_along, in_order
@@ -26,8 +26,8 @@ _NEARER = 0.98
 
 def surroundings(section: Section, fit: Fit, um_per_px: float) -> Patch:
     """As much of the image as `outline` looks at, and as finely."""
-    box = Box.around(np.concatenate([line.points for line in fit.lines]))
-    return section.read(box.grown(OFFSETS[-1] / um_per_px), _STAIN_UM / um_per_px)
+    box = box_around(fit.lines).grown(OFFSETS[-1] / um_per_px)
+    return section.read(box, _STAIN_UM / um_per_px)
 
 
 def outline(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit
 
-from swarmseg.geometry import Array, affine, resample_every, scale_of, transform
+from swarmseg.geometry import Array, affine, distances_to, resample_every, scale_of, transform
 from swarmseg.sections.default.candidates import Candidate
 from swarmseg.sections.default.ends import STEP
 from swarmseg.sections.default.sampling import strengths_along
@@ -106,7 +106,7 @@ class Sighting:
         """Whether both are on one band. A dark band beside a bright one is another."""
         if self.polarity != other.polarity:
             return False
-        apart = np.abs((self.points @ [1, 1j])[:, None] - other.points @ [1, 1j]).min(axis=1)
+        apart = distances_to(self.points, other.points)
         return bool(np.mean(apart < _SAME_UM * scale_of(self.to_section)) > _MOST_SHARED)
 
 

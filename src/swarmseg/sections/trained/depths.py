@@ -14,6 +14,7 @@ from scipy import ndimage
 from swarmseg.atlas.plates import Plate
 from swarmseg.geometry import Array, Box, affine, scale_of, transform
 from swarmseg.images.section import Section
+from swarmseg.sections import masks
 from swarmseg.sections.default.ridges import GRID_UM, RidgeMap
 from swarmseg.sections.default.sampling import pixels_at
 from swarmseg.sections.default.scene import Scene
@@ -92,4 +93,4 @@ class SceneAtDepth(Scene):
 
 
 def _depths(mask: Array) -> Array:
-    return (ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1] - 0.5).clip(min=0)
+    return (masks.depths(mask) - 0.5).clip(min=0)

@@ -6,7 +6,7 @@ from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.geometry import Box, resample, scale_of, transform
 from swarmseg.images.section import Patch, Section
 from swarmseg.jobs import Job, as_one_stage, within
-from swarmseg.sections.default.verdict import FOUND, UNCERTAIN
+from swarmseg.sections.default.verdict import UNCERTAIN, status_at
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.published.confidence import confidence_in
 from swarmseg.sections.published.method import Candidate, fly
@@ -20,8 +20,6 @@ from swarmseg.sections.trained.hippocampus import is_hippocampus, search_hippoca
 from swarmseg.sections.trained.search import search
 from swarmseg.sections.trained.templates import zoom_of
 
-# Whoever draws a region has seen the structure there, and wants the best fit to it.
-_UNCERTAIN_IN_A_REGION = 0.02
 _FULL_ENERGY = 0.6
 """The share of its ceiling that the paper's E must reach to leave the confidence as it is."""
 
@@ -40,7 +38,7 @@ def fit(
         searching = within(0, 0.5, as_one_stage("Placing the template", searching))
     finding = yield from searching
     chosen, confidence = finding.chosen, finding.confidence
-    if confidence < (_UNCERTAIN_IN_A_REGION if parameters.region else UNCERTAIN):
+    if status_at(confidence, parameters) is Status.NOT_FOUND:
         return Fit(Status.NOT_FOUND, confidence, tissue.box)
     middle = np.mean([each.points.mean(axis=0) for each in chosen], axis=0)
     lines: tuple[CentreLine, ...] = ()
@@ -62,7 +60,7 @@ def fit(
             )
         lines += own
     return Fit(
-        Status.FOUND if confidence >= FOUND else Status.UNCERTAIN,
+        status_at(confidence, parameters),
         confidence,
         tissue.box,
         chosen[0].template.trained.number,

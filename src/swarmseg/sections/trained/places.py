@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from swarmseg.atlas.plates import Plate
-from swarmseg.geometry import Array, affine, transform
+from swarmseg.geometry import Array, affine, fitted_affine, transform
 from swarmseg.jobs import Job
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.sections.registration import Registration, register_plates
@@ -87,10 +87,10 @@ def _cost(plate: Plate, to_mask: Array, mask: Array) -> float:
 
 def _drawn_onto(points: Array, target: Array, start: Array) -> Array:
     """An affine map refined by iterating closest points."""
-    rows, tree = np.column_stack([points, np.ones(len(points))]), KDTree(target)
+    tree = KDTree(target)
     for _ in range(_ROUNDS):
         nearest = target[tree.query(transform(start, points))[1]]
-        start = np.vstack([np.linalg.lstsq(rows, nearest)[0].T, [0, 0, 1]])
+        start = fitted_affine(points, nearest)
     return start
 
 

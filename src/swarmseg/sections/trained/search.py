@@ -7,14 +7,16 @@ from itertools import product
 import numpy as np
 
 from swarmseg.atlas.trained import TrainedAtlas
-from swarmseg.errors import InputError
 from swarmseg.geometry import Box, scale_of
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, within
+from swarmseg.sections.atlases import (
+    check_plate_and_plane,
+)
 from swarmseg.sections.default.candidates import find_candidates
 from swarmseg.sections.default.scan import TURNS, orientations
-from swarmseg.sections.default.searches import Clues, Search, near
-from swarmseg.sections.default.verdict import UNCERTAIN
+from swarmseg.sections.default.searches import Clues, Search, believable, near, searched_box
+from swarmseg.sections.default.verdict import MISSING_TWIN, UNCERTAIN
 from swarmseg.sections.parameters import LocateParameters
 from swarmseg.sections.tissue import Tissue
 from swarmseg.sections.trained.confidence import Sighting
@@ -27,12 +29,9 @@ _REACH_UM = 900.0
 _SIZES = 0.85, 1.0, 1.15
 _FRAMES = 1.1 * np.sqrt(2) ** np.arange(6)
 """What the longer side of a frame may span, in extents of the structure."""
-_LARGEST_UM = 25_000
-_REGION_MARGIN = 0.1
-_MISSING_TWIN = 0.5
 _RIVALRY = 0.5
 
-_Plan = tuple[Search, tuple[TrainedTemplate, ...], Place | None]
+type _Plan = tuple[Search, tuple[TrainedTemplate, ...], Place | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +55,8 @@ def search(
     if parameters.polarity == "auto":
         polarity = polarity_of(atlas.shade, section, tissue, parameters.channel)
         parameters = parameters.changed(polarity=polarity)
-    box, places = tissue.box, []
-    if parameters.region:
-        box = Box(*parameters.region)
-        box = box.grown(_REGION_MARGIN * max(box.width, box.height)).clipped(section.box)
-    else:
+    box, places = searched_box(section.box, tissue, parameters), []
+    if not parameters.region:
         places = yield from within(0, 0.1, expected_places(tissue, templates, rng))
     given = parameters.pixel_size or section.pixel_size
     pixel_size = given * zoom_of(atlas) if given else None
@@ -83,12 +79,8 @@ def fitted_templates(
     atlas: TrainedAtlas, parameters: LocateParameters
 ) -> tuple[TrainedTemplate, ...]:
     """Those that compete, or an `InputError` if the parameters do not suit the atlas."""
-    if atlas.plane and parameters.plane not in ("auto", atlas.plane):
-        raise InputError(f"the atlas {atlas.name} is {atlas.plane}, and not {parameters.plane}")
-    templates = tuple(t for t in templates_of(atlas) if parameters.plate in (None, t.plate))
-    if not templates:
-        raise InputError(f"the atlas {atlas.name} has no plate {parameters.plate}")
-    return templates
+    check_plate_and_plane(parameters, atlas)
+    return tuple(each for each in templates_of(atlas) if parameters.plate in (None, each.plate))
 
 
 def _near(places: Sequence[Place], frame: Box) -> Iterator[_Plan]:
@@ -105,8 +97,8 @@ def _anywhere(
     """A scan keeps only a few orientations, so each mirroring and sector has one of its own."""
     side = max(box.width, box.height)
     extent = max(np.ptp(each.points, axis=0).max() for each in templates)
-    is_known = pixel_size and pixel_size * side < _LARGEST_UM
-    sizes = (pixel_size,) if pixel_size and is_known else tuple(_FRAMES * extent / side)
+    known = believable(pixel_size, box)
+    sizes = (known,) if known else tuple(_FRAMES * extent / side)
     for turns, mirrored in product(np.split(TURNS, 3), (False, True)):
         yield Search(box, sizes, orientations(turns, (mirrored,), _SIZES)), templates, None
 
@@ -122,10 +114,10 @@ def _weighed(sightings: list[Sighting], is_paired: bool) -> Finding:
         twin = next((each for each in others if _are_twins(best, each)), None)
         if twin and twin.confidence >= (UNCERTAIN if best.place else _RIVALRY * best.confidence):
             others = [each for each in others if not each.overlaps(twin)]
-            both = best.confidence * max(twin.confidence, _MISSING_TWIN)
+            both = best.confidence * max(twin.confidence, MISSING_TWIN)
             finding = Finding(sightings, [best, twin], both)
         elif best.place and best.place.has_twin:
-            finding = replace(finding, confidence=best.confidence * _MISSING_TWIN)
+            finding = replace(finding, confidence=best.confidence * MISSING_TWIN)
     # Another band that passes for the structure leaves it open which one is meant.
     rival = max((each.confidence for each in others), default=0) / max(best.confidence, 1e-9)
     return replace(finding, confidence=finding.confidence * (1 - _RIVALRY * rival**4))

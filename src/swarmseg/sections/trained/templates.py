@@ -13,7 +13,7 @@ from scipy.linalg import block_diag
 from swarmseg.atlas.chains import to_points
 from swarmseg.atlas.plates import ROI_MARGIN_UM, Curve, Plate
 from swarmseg.atlas.trained import TrainedAtlas, TrainedCurve, TrainedPlate, in_radians
-from swarmseg.geometry import Array, Box, arc_lengths, curve_through
+from swarmseg.geometry import Array, Box, arc_lengths, curve_through, homogeneous
 from swarmseg.sections.default.templates import Template
 from swarmseg.sections.published import templates as published
 
@@ -40,7 +40,7 @@ class TrainedTemplate(Template):
         own = zip(self.trained.curves, self.split(self.points), strict=True)
         spread = block_diag(*(_covariance(curve, len(line)) for curve, line in own))
         # Place, turn, size and stretch have dimensions of their own.
-        pose = np.column_stack([self.points, np.ones(len(self.points))])
+        pose = homogeneous(self.points)
         rest = np.eye(len(pose)) - pose @ np.linalg.pinv(pose)
         return self.zoom**2 * rest @ spread @ rest + _USUAL_SHARE * super().covariance
 
@@ -53,8 +53,7 @@ class TrainedTemplate(Template):
     def as_plate(self) -> Plate:
         """Without an outline of the tissue, it has that of its region of interest."""
         outline = tuple(self.zoom * np.array(ring) for ring in self.trained.outline)
-        frame = self.roi.corners[[0, 1, 2, 3, 0]]
-        return Plate(self.trained.number, outline or (frame,), self.curves)
+        return Plate(self.trained.number, outline or (self.roi.ring,), self.curves)
 
     @property
     def published(self) -> list[published.Template]:

@@ -41,7 +41,7 @@ def gather_genes(sections: Sequence[Standing], channel: str | None) -> Gathered:
         for stain, pattern in found.items():
             if pattern is not None:
                 title = f"{name} ({stain})" if len(stains) > 1 else name
-                patterns[title][entry.name, entry.section] = pattern
+                patterns[title][entry.place] = pattern
         if all(pattern is None for pattern in found.values()):
             incomplete.append(entry.name)
     if without_channel and not patterns:

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -71,8 +70,7 @@ def cluster(
         As for `measure`. An image whose gene is not known stands for itself.
     """
     parameters = (parameters or ClusterParameters()).changed(**options)
-    with closing(cluster_job(folder, parameters, sheet=sheet, workers=workers)) as job:
-        return drain(job)
+    return drain(cluster_job(folder, parameters, sheet=sheet, workers=workers))
 
 
 def cluster_job(

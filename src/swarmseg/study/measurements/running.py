@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
@@ -15,11 +14,11 @@ from swarmseg.batch.engine import check_workers, map_job
 from swarmseg.errors import InputError
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, Progress, drain, within
+from swarmseg.sections.atlases import is_plausible
 from swarmseg.sections.measuring.parameters import MeasureParameters
 from swarmseg.sections.measuring.results import Measurement
 from swarmseg.sections.results import Status
 from swarmseg.study.entries import Entry
-from swarmseg.study.exports import reading_job
 from swarmseg.study.folder import Study
 from swarmseg.study.measurements.orders import Order, order_for
 from swarmseg.study.measurements.settings import read_settings, save_settings
@@ -28,11 +27,9 @@ from swarmseg.study.measurements.stored import read_stored, write_stored
 from swarmseg.study.measurements.table import LeftOut, read_measurements_job
 from swarmseg.study.measurements.working import Outcome, image_job, section_job
 from swarmseg.study.measurements.writing import check_sheet_is_safe, write_tables
+from swarmseg.study.reading import reading_job
 
-PathLike = str | os.PathLike[str]
-
-_PLAUSIBLE = 1.6
-"""By this factor, at most, a hippocampus differs in size from the atlas's."""
+type PathLike = str | os.PathLike[str]
 
 
 @dataclass
@@ -88,8 +85,7 @@ def measure(
     job = measure_job(
         folder, parameters, sheet=sheet, names=names, workers=workers, scheduler=scheduler
     )
-    with closing(job):
-        return drain(job)
+    return drain(job)
 
 
 def measure_job(
@@ -211,10 +207,9 @@ class _Run:
         size, entry = order.parameters.pixel_size, order.entry
         if not (size and estimate and entry.status == Status.FOUND):
             return
-        if not 1 / _PLAUSIBLE < size / estimate < _PLAUSIBLE:
-            which = f", section {entry.section}" if entry.sections > 1 else ""
+        if not is_plausible(size, estimate):
             self.result.notes.append(
-                f"{entry.name}{which}: at {size:g} µm a pixel, its hippocampus is "
+                f"{entry.title}: at {size:g} µm a pixel, its hippocampus is "
                 f"{size / estimate:.2g} times as long as the atlas's; check the pixel size"
             )
 

@@ -12,7 +12,6 @@ from swarmseg.jobs import Job, Progress, drain, within
 from swarmseg.sections.measuring.results import READING_COLUMNS
 from swarmseg.sections.results import Status
 from swarmseg.study.entries import Entry
-from swarmseg.study.exports import reading_job
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json
 from swarmseg.study.grades import Grade
@@ -20,6 +19,7 @@ from swarmseg.study.measurements.orders import order_for
 from swarmseg.study.measurements.settings import read_settings
 from swarmseg.study.measurements.sheet import Facts, read_sheet
 from swarmseg.study.measurements.stored import Stored, read_stored
+from swarmseg.study.reading import reading_job
 from swarmseg.study.tally import settled
 
 SECTION_COLUMNS = (

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from swarmseg.atlas.packaged import load_atlas
 from swarmseg.errors import InputError
 from swarmseg.images.jpeg_top import decoded_down_to
 from swarmseg.images.pictures import open_picture
 from swarmseg.images.section import Section
 from swarmseg.images.stamp import stamp_of
 from swarmseg.jobs import Job, Progress, within
+from swarmseg.sections.atlases import allen_atlas_of
 from swarmseg.sections.measuring.results import Measurement
 from swarmseg.sections.results import Fit, Localization, Subfield
 from swarmseg.study.folder import Study
@@ -56,7 +56,7 @@ def section_job(
     )
     (fit,) = fits
     number = None if localization.atlas else fit.plate
-    plate = load_atlas(fit.plane or "sagittal").plate(number) if number else None
+    plate = allen_atlas_of(fit).plate(number) if number else None
     stored = stored_form(measurement, _gene(source.path), plate.position_mm if plate else None)
     subfields = tuple(subfield for band in measurement.bands for subfield in band.subfields())
     return measurement, Outcome(stored, subfields)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from swarmseg.atomic import drafting
 from swarmseg.batch.attempts import Failure
 from swarmseg.batch.engine import map_job
 from swarmseg.errors import InputError
+from swarmseg.extras import require
 from swarmseg.images.volume_reading import read_volume
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.lung.training import Examples, examples_job, fit_job
@@ -36,8 +36,7 @@ def train_job(
 ) -> Job[Training]:
     """Write the weights to `order.out`. `tell` hears of each scan that is left out, and why."""
     out = absolute(order.out)
-    if find_spec("sklearn") is None:
-        raise InputError('training needs scikit-learn: pip install ".[train]" in your clone')
+    require("sklearn", "train", "training")
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out.name}: the name of the weights must end in .npz")
     if out.exists() and not order.leave.overwrite:

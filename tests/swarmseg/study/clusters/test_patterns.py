@@ -62,7 +62,7 @@ def test_texture_tells_scattered_cells_from_an_even_stain():
 def test_fluorescent_channels_are_stains_of_their_own(unit, gains, wanted, names):
     channels = zip(("grey", "red", "green", "blue"), (1, *gains), strict=True)
     readings = [row for name, gain in channels for row in rows([1] * 4, gain, 0, name, unit)]
-    entry, stored = SimpleNamespace(name="a", section=1), SimpleNamespace(readings=readings)
+    entry, stored = SimpleNamespace(name="a", place=("a", 1)), SimpleNamespace(readings=readings)
     genes = gather_genes([(entry, Facts(), None, None, stored)], wanted).genes
     assert [gene.name for gene in genes] == names
 
