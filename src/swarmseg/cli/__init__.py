@@ -23,7 +23,7 @@ SUMMARIES = {
     "grow": "Segment the object around a point, with a colony of ants.",
     "nodules": "Find lung nodules in chest CTs. For research, not for diagnosis.",
     "froc": "Score found nodules against known ones, by the rules of LUNA16.",
-    "train-nodules": "Train on your own annotated scans, for nodules --weights.",
+    "train-nodules": "Train on your own annotated scans, for nodules --classifier.",
     "tissues": "Estimate the shares of CSF, grey and white matter in T1-weighted brain scans.",
 }
 """Each command is the function of its name. Its help is this line, and then its docstring."""

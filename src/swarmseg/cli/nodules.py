@@ -5,18 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from pydantic import create_model
 
 from swarmseg.cli.options import parameters_from, with_options_of
 from swarmseg.cli.scan_options import Out, Overwrite, Scans, Scheduler, Seed, Workers
 from swarmseg.lung.parameters import NoduleParameters
-from swarmseg.parameters import Parameters
-
-_FIELDS: dict[str, Any] = {
-    "weights" if name == "classifier" else name: (field.annotation, field)
-    for name, field in NoduleParameters.model_fields.items()
-}
-_Options = create_model("_Options", __base__=Parameters, **_FIELDS)
 
 
 def _table(help: str) -> Any:
@@ -32,7 +24,7 @@ Cases = Annotated[
 ]
 
 
-@with_options_of(_Options)
+@with_options_of(NoduleParameters)
 def nodules(
     inputs: Scans,
     out: Out,
@@ -49,8 +41,7 @@ def nodules(
 
     Run again, it skips what is done.
     """
-    values = dict(parameters_from(_Options, options))
-    parameters = NoduleParameters(classifier=values.pop("weights"), **values)
+    parameters = parameters_from(NoduleParameters, options)
 
     from swarmseg.cli.scan_run import follow_scans
     from swarmseg.study.nodules.running import nodules_job

@@ -48,9 +48,9 @@ def test_weights_trained_on_a_dicom_series_find_its_nodules_and_nothing_names_it
     assert run(training).exit_code == 0
     assert "exists" in run(training).output
 
-    result = run("nodules Quixote/ct --out out --weights own.npz")
+    result = run("nodules Quixote/ct --out out --classifier own.npz")
     assert result.exit_code == 0
-    assert json.loads(Path("out/nodules.swarmseg.json").read_text())["recipe"]["weights"]
+    assert json.loads(Path("out/nodules.swarmseg.json").read_text())["recipe"]["classifier"]
     scored = run("froc out --annotations marks.csv").output
     assert float(column("out/froc.csv", "sensitivity")[-1]) >= 0.8
     assert_names_no_patient(result.output + scored)
@@ -81,7 +81,7 @@ def test_the_refusals_of_dicom_series_name_no_patient():
     ("line", "status", "cause"),
     [
         ("nodules missing.nii", 1, "No such file"),
-        ("nodules missing.nii --weights missing.npz", 1, "missing.npz cannot be read"),
+        ("nodules missing.nii --classifier missing.npz", 1, "missing.npz cannot be read"),
         ("nodules missing.nii --least-probability 2", 2, "least_probability"),
         ("tissues a.nii --anthill bone=1,2,3", 2, "--anthill"),
         ("tissues a.nii b.nii --anthill wm=1,2,3", 1, "of one scan"),

@@ -38,7 +38,7 @@ def recipe_of(parameters: NoduleParameters, seed: int) -> dict[str, Any]:
     return {
         "parameters": parameters.model_dump(mode="json", exclude={"classifier"}),
         "seed": seed,
-        "weights": parameters.classifier and content_of(absolute(parameters.classifier)),
+        "classifier": parameters.classifier and content_of(absolute(parameters.classifier)),
     }
 
 
