@@ -6,22 +6,27 @@ Those that appear together stay apart with deuteranopia and protanopia, also fro
 import html
 from collections.abc import Iterable
 
-from qtpy.QtCore import QSize
-from qtpy.QtGui import QColor, QIcon, QPixmap
+from qtpy.QtCore import QSize, Qt
+from qtpy.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from swarmseg.study.colours import colour_of
 
-TEAL, VIOLET, DARK_RED = "#22aa88", "#9922ee", "#c01800"
-TEAR, PAINTED_OUT = "#335544", "#ffaaff"
+TEAL, VIOLET = "#22aa88", "#9922ee"
+"""Visible in bright field and in fluorescence, where a red would vanish with protanopia."""
+TEAR, PAINTED_OUT = "#335544", "#f888ff"
 """Beside the subfields' colours."""
 SERIES = "#2f8fef", "#e8790f", "#66bb99", "#bb2211", "#447766", "#006688"
 """Visible on the dark theme and on the light one."""
 SWATCH = QSize(9, 9)
 
 
-def swatch(colour: str) -> QIcon:
+def swatch(colour: str, *, dashed: bool = False) -> QIcon:
     square = QPixmap(SWATCH)
-    square.fill(QColor(colour))
+    square.fill(Qt.GlobalColor.transparent if dashed else QColor(colour))
+    if dashed:
+        with QPainter(square) as painter:
+            painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DotLine))
+            painter.drawRect(square.rect().adjusted(0, 0, -1, -1))
     return QIcon(square)
 
 

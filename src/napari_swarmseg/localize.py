@@ -74,7 +74,7 @@ class LocalizeDock(SectionDock):
         for part, box in self.parts.items():
             box.setToolTip(f"During a run, show {_PART_HELP[part]}.")
             box.setIconSize(SWATCH)
-            box.setIcon(swatch(PART_COLOURS[part]))
+            box.setIcon(swatch(PART_COLOURS[part], dashed=part == BOUNDS))
         self.seed = seed_box()
         self.form.add_row("Seed", self.seed)
         self.options = Fold("Options", self.form, "The method, and what you know of the section.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import napari
 import numpy as np
+from napari.utils.events import EventEmitter
 
 from napari_swarmseg.sources import LayerData, Origin
 from napari_swarmseg.volume_layers import holds_labels, layer_of
@@ -22,6 +23,9 @@ _DICOM_SUFFIXES = ".dcm", ".ima"
 _SERIES = "swarmseg series"
 _COLOURMAPS = ("green", "magenta", "red", "cyan", "yellow")
 
+image_read = EventEmitter(type_name="image_read")
+"""An image is about to be added to the event's `viewer`."""
+
 
 def reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
     """napari's hook. Files that are to be stacked are left to other readers."""
@@ -34,7 +38,10 @@ def read_layers(path: str) -> list[Any]:
         # Of a series' files that are dropped together, each would open the whole series again.
         if Path(path).absolute() in layer.metadata.get(_SERIES, ()):
             return [(None,)]
-    return wait_for(lambda: _read(Path(path)))
+    layers = wait_for(lambda: _read(Path(path)))
+    if any(kind == "image" for *_, kind in layers):
+        image_read(viewer=viewer)
+    return layers
 
 
 def _read(path: Path) -> list[LayerData]:

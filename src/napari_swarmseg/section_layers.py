@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from napari_swarmseg.colours import DARK_RED, TEAL, VIOLET
+from napari_swarmseg.colours import TEAL, VIOLET
 from napari_swarmseg.overlays import Overlays
 from napari_swarmseg.planes import Plane
 from swarmseg.geometry import Array, Box
@@ -19,8 +19,8 @@ REGION = "Region"
 SWARM = "Swarm"
 PARTICLES, OUTER, BOUNDS = SWARM_PARTS = "Swarm", "Outer points", "Bounds"
 
-PART_COLOURS = {PARTICLES: TEAL, OUTER: VIOLET, BOUNDS: DARK_RED}
-_DASHES_A_SIDE = 6
+PART_COLOURS = {PARTICLES: TEAL, OUTER: VIOLET, BOUNDS: VIOLET}
+_DASHES_A_SIDE = 8
 _MOST_SWARM_SEGMENTS = 800
 """More would slow the drawing down, and show no more."""
 
@@ -37,7 +37,7 @@ def show_swarm(overlays: Overlays, plane: Plane, view: SwarmView, parts: Collect
     stride = sum(map(len, view.particles)) // _MOST_SWARM_SEGMENTS + 1
     thinned = [np.concatenate([line[:-1:stride], line[-1:]]) for line in view.particles]
     styled = {
-        PARTICLES: (thinned, f"{PART_COLOURS[PARTICLES]}a0"),
+        PARTICLES: (thinned, f"{PART_COLOURS[PARTICLES]}c0"),
         OUTER: (view.outer, PART_COLOURS[OUTER]),
         BOUNDS: (_dashed(view.bounds), PART_COLOURS[BOUNDS]),
     }
@@ -55,7 +55,7 @@ def show_match(overlays: Overlays, plane: Plane, match: PlateMatch) -> None:
     """A plate's registered outline, and where it expects the hippocampus."""
     outline = [np.concatenate([ring, ring[:1]]) for ring in match.outline]
     dashes = _dashed([match.roi.ring])
-    lines, colours = outline + dashes, [TEAL] * len(outline) + [DARK_RED] * len(dashes)
+    lines, colours = outline + dashes, [TEAL] * len(outline) + [VIOLET] * len(dashes)
     overlays.draw_lines(plane, PLATE, lines, colours, width=2)
 
 

@@ -12,6 +12,7 @@ from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
 from napari_swarmseg.overlays import FOR_DISPLAY
 from napari_swarmseg.planes import turn_to
+from napari_swarmseg.reader import image_read
 from napari_swarmseg.section_layers import PARTICLES
 from napari_swarmseg.sources import VolumeOrigin
 
@@ -48,10 +49,22 @@ class Tour(QObject):
         for dock, sample in (reference, section), (localize, section), (colony, phantom):
             dock.parent().visibilityChanged.connect(partial(self._select, sample))
         colony.listen(viewer.layers.events.inserted, self._on_inserted)
+        # Before the layer is added, or napari would warn of its pixels beside the samples' µm.
+        colony.listen(image_read, self._on_read)
 
     def _select(self, sample: Image, is_in_front: bool) -> None:
         if is_in_front and sample in self._viewer.layers:
             self._viewer.layers.selection.active = sample
+
+    def _on_read(self, event: Event) -> None:
+        if event.viewer is self._viewer:
+            self._remove_samples()
+
+    def _remove_samples(self) -> None:
+        for layer in self._samples:
+            if layer in self._viewer.layers:
+                self._viewer.layers.remove(layer)
+        self._colony.overlays.refit()
 
     def _on_inserted(self, event: Event) -> None:
         layer = event.value
@@ -67,10 +80,7 @@ class Tour(QObject):
     def _end(self, opened: Image) -> None:
         viewer, camera = self._viewer, self._viewer.scene.camera
         center, zoom = camera.center, camera.zoom
-        for layer in self._samples:
-            if layer in viewer.layers:
-                viewer.layers.remove(layer)
-        self._colony.overlays.refit()
+        self._remove_samples()
         for speed in self._speeds:
             speed.slider.setValue(speed.slider.maximum())
         self._colony.show_ants.setChecked(False)

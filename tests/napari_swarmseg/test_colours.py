@@ -11,7 +11,7 @@ from swarmseg.study.colours import LAYER_COLOURS
 from tests.colour_vision import seen_with
 
 TOGETHER = {
-    "a swarm or a plate": [*LAYER_COLOURS.values(), *PART_COLOURS.values()],
+    "a swarm or a plate": {*LAYER_COLOURS.values(), *PART_COLOURS.values()},
     "subfields": list(LABEL_COLOURS.values()),
     "plots": SERIES,
 }

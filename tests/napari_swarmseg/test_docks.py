@@ -114,7 +114,7 @@ def test_scrolling_the_dock_changes_no_option(docked, qapp):
 
 def test_a_finished_run_leaves_only_its_result(in_flight, core, viewer, qtbot):
     assert names(viewer) == ["a", "Swarm (a)", "Centre lines (a)"]
-    assert len(viewer.layers[1].data) == 2 * 2 + 2 + 3 * 6
+    assert len(viewer.layers[1].data) == 2 * 2 + 2 + 3 * 8
     in_flight.parts["Bounds"].setChecked(False)
     qtbot.waitUntil(lambda: len(viewer.layers[1].data) == 2 * 2 + 2)
     core.flying.clear()
@@ -204,7 +204,7 @@ def test_only_a_choice_pins_a_plate(core, image, docked, run, viewer):
     assert [second.text(column) for column in range(4)] == ["12", "0.120", "0.500", "0.310"]
     run(localize)
     reference.table.setCurrentItem(second)
-    assert tuple(viewer.layers["Plate (a)"].data[-4 * 6, 0]) == (4.5, 11.5)
+    assert tuple(viewer.layers["Plate (a)"].data[-4 * 8, 0]) == (4.5, 11.5)
     run(localize)
     run(reference)
     assert reference.table.selectedItems()[0].text(0) == "12"

@@ -21,6 +21,7 @@ def test_each_job_has_a_sample_until_an_image_is_opened(
 
     tifffile.imwrite(tmp_path / "stack.tif", np.random.default_rng(0).random((9, 20, 20)))
     (stack,) = viewer.open(tmp_path / "stack.tif", plugin=PLUGIN)
-    qtbot.waitUntil(lambda: list(viewer.layers) == [stack], timeout=20_000)
+    assert list(viewer.layers) == [stack]
+    qtbot.waitUntil(lambda: not colony.show_ants.isChecked(), timeout=20_000)
     assert colony.image.layer is stack
     qtbot.waitUntil(lambda: not colony.truth.errands.busy)
