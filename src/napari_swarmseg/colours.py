@@ -7,7 +7,7 @@ import html
 from collections.abc import Iterable
 
 from qtpy.QtCore import QSize, Qt
-from qtpy.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from swarmseg.study.colours import colour_of
 
@@ -25,8 +25,8 @@ def swatch(colour: str, *, dashed: bool = False) -> QIcon:
     square.fill(Qt.GlobalColor.transparent if dashed else QColor(colour))
     if dashed:
         with QPainter(square) as painter:
-            painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DotLine))
-            painter.drawRect(square.rect().adjusted(0, 0, -1, -1))
+            for left in (0, 6):
+                painter.fillRect(left, 3, 3, 3, QColor(colour))
     return QIcon(square)
 
 
