@@ -157,8 +157,8 @@ class Grow(Feature):
         return ["grow", case.path, *options, "--out", self.out / "mask.nii.gz"]
 
     def show(self, case, dock):
-        from napari_swarmseg.colony.scene import Scene
         from napari_swarmseg.planes import turn_to
+        from napari_swarmseg.scans.scene import Scene
 
         super().show(case, dock)
         scene = Scene.on_display(dock.viewer, dock.image.layer)

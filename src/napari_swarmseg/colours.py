@@ -6,6 +6,7 @@ Those that appear together stay apart with deuteranopia and protanopia, also fro
 import html
 from collections.abc import Iterable
 
+from napari.utils.colormaps import CyclicLabelColormap
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
 
@@ -17,7 +18,20 @@ TEAR, PAINTED_OUT = "#335544", "#f888ff"
 """Beside the subfields' colours."""
 SERIES = "#2f8fef", "#e8790f", "#66bb99", "#bb2211", "#447766", "#006688"
 """Visible on the dark theme and on the light one."""
+BLUE, VERMILION, YELLOW, SKY, ORANGE = "#1F5FFF", "#D54A00", "#F0E442", "#7FD4FF", "#E69F00"
+"""For a grey scan, into which green and pink would vanish for those who confuse red and green."""
+TISSUE_INKS = {"Voxels": "#8a8f98", "CSF": "#3d7bff", "GM": "#e0560b", "WM": "#a39200"}
+"""The hues of the tissues' layers, in shades that are legible on both themes."""
 SWATCH = QSize(9, 9)
+
+
+def label_colours(*colours: str) -> CyclicLabelColormap:
+    """For labels 1, 2, 3 and so on. Each layer needs a colormap of its own.
+
+    A `DirectLabelColormap` would freeze the window for seconds, while napari compiles for it.
+    """
+    cycle = colours or (BLUE, VERMILION, YELLOW, SKY, ORANGE)
+    return CyclicLabelColormap(colors=["transparent", *cycle])
 
 
 def swatch(colour: str, *, dashed: bool = False) -> QIcon:

@@ -7,12 +7,12 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtCore import QObject
 
-from napari_swarmseg.colony.scan_dock import ScanDock
 from napari_swarmseg.controls import STEPS_A_SECOND
 from napari_swarmseg.dock import PLUGIN, open_dock
 from napari_swarmseg.overlays import FOR_DISPLAY
 from napari_swarmseg.planes import turn_to
 from napari_swarmseg.reader import image_read
+from napari_swarmseg.scans.dock import ScanDock
 from napari_swarmseg.section_layers import PARTICLES
 from napari_swarmseg.sources import VolumeOrigin
 

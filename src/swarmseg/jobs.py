@@ -33,15 +33,16 @@ def drain[Result](job: Job[Result]) -> Result:
 
 def within[Result](start: float, stop: float, job: Job[Result]) -> Job[Result]:
     """Run a job as the stretch from `start` to `stop` of a larger one."""
-    return _retold(job, lambda now: replace(now, fraction=start + (stop - start) * now.fraction))
+    return retold(job, lambda now: replace(now, fraction=start + (stop - start) * now.fraction))
 
 
 def as_one_stage[Result](stage: str, job: Job[Result]) -> Job[Result]:
     """Run a job with nothing to watch but its progress."""
-    return _retold(job, lambda now: Progress(stage, now.fraction))
+    return retold(job, lambda now: Progress(stage, now.fraction))
 
 
-def _retold[Result](job: Job[Result], retell: Callable[[Progress], Progress]) -> Job[Result]:
+def retold[Result](job: Job[Result], retell: Callable[[Progress], Progress]) -> Job[Result]:
+    """Run a job, and yield what `retell` makes of each snapshot."""
     with closing(job):
         while True:
             try:

@@ -7,15 +7,15 @@ from napari.layers import Image
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLabel, QSpinBox, QWidget
 
-from napari_swarmseg.colony.anthill_tool import AnthillTool
-from napari_swarmseg.colony.anthills import Anthills
 from napari_swarmseg.colony.saving import Files
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.colony.wording import listed
 from napari_swarmseg.controls import Message, button, ignore_wheel, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.layer_choice import LayerChoice
 from napari_swarmseg.planes import turn_to
+from napari_swarmseg.scans.anthill_tool import AnthillTool
+from napari_swarmseg.scans.anthills import Anthills
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel, Window
@@ -63,9 +63,8 @@ class AnthillPanel(QWidget):
 
     def in_scene(self, scene: Scene) -> tuple[Array, list[int]]:
         """The voxels and the labels of a volume's anthills."""
-        anthills = self.of(scene.layer)
-        is_here = scene.holds(anthills.points)
-        return scene.to_voxels(anthills.points[is_here]), anthills.labels[is_here].tolist()
+        voxels, labels = self.of(scene.layer).in_scene(scene)
+        return voxels, labels.tolist()
 
     def place(self, point: Array | None) -> None:
         if point is None:

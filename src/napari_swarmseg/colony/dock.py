@@ -15,20 +15,19 @@ from napari_swarmseg.colony.growth_layers import ANTS, MASK, PHEROMONE, GrowthLa
 from napari_swarmseg.colony.limits_panel import LimitsPanel
 from napari_swarmseg.colony.objects_panel import ObjectsPanel
 from napari_swarmseg.colony.options_panel import OptionsPanel
-from napari_swarmseg.colony.patches import BETWEEN_LAYERS_MS
 from napari_swarmseg.colony.readout import Outcome, ThresholdSlider, growing
 from napari_swarmseg.colony.save_menu import SaveMenu
 from napari_swarmseg.colony.saving import Files
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.colony.truth_panel import TruthPanel
-from napari_swarmseg.colony.watching import Watcher
 from napari_swarmseg.controls import Message, RunBar, SpeedControl, button, reporting, row
-from napari_swarmseg.dock import Dock
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.form import Fold, ParameterForm
-from napari_swarmseg.layer_choice import LayerChoice
 from napari_swarmseg.planes import bring_into_view
 from napari_swarmseg.plot import CurvePlot
+from napari_swarmseg.scans.dock import ScanDock
+from napari_swarmseg.scans.patches import BETWEEN_LAYERS_MS
+from napari_swarmseg.scans.scene import Scene
+from napari_swarmseg.scans.watching import Watcher
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.errors import InputError
 
@@ -36,16 +35,15 @@ _NO_IMAGE = "Open an image first: drop its file or folder on the window, or use 
 _PROMPT = "Click inside the object to place an anthill, and press Run."
 
 
-class ColonyDock(Dock):
+class ColonyDock(ScanDock):
     def __init__(self, napari_viewer: Viewer) -> None:
-        super().__init__(napari_viewer)
+        super().__init__(napari_viewer, "With over 3 axes, the volume on display.")
         self._outcomes: dict[Image, Outcome] = {}
         self._growing: tuple[Scene, Watcher] | None = None
         self._layers = GrowthLayers(self.overlays)
         self.readouts = Errands(self)
 
-        self.image = image = LayerChoice(self, Image, "With over 3 axes, the volume on display.")
-        image.choose(self.viewer.layers.selection.active)
+        image = self.image
         self.bar = RunBar(self.runner, "Run", "Grow a colony from each anthill.", self.run, True)
         self.message = message = self.bar.message
         self.files = Files(self, message)
@@ -80,7 +78,6 @@ class ColonyDock(Dock):
         self.runner.stopped.connect(self._discard_unfinished)
         self.runner.failed.connect(self._discard_unfinished)
         self.listen(self.viewer.layers.events.removed, self._forget_removed)
-        self.listen(self.viewer.layers.selection.events.active, self._on_selection)
         self._introduce()
         # So that neither the first click nor the first run waits for imports.
         self.readouts.do("imports", lambda: import_module("swarmseg.colony.growing"), id)
@@ -118,10 +115,8 @@ class ColonyDock(Dock):
             ("Truth", self.truth, "Score the mask against known labels."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(page, title), tooltip)
-        self.setMinimumWidth(345)
-        self.column.setSpacing(4)
         self.message.setMinimumHeight(round(4.5 * self.fontMetrics().lineSpacing()))
-        for widget in (
+        self.stack(
             row(QLabel("Image"), self.image, stretch=1),
             self.preset,
             self.anthills,
@@ -133,9 +128,7 @@ class ColonyDock(Dock):
             row(self.accept, self.save),
             self.tabs,
             Fold("Options", self.options, "The rule, the seed, the voxel size and more."),
-        ):
-            self.column.addWidget(widget)
-        self.column.addStretch()
+        )
 
     def _on_click(self) -> None:
         image = self.image.layer
@@ -261,9 +254,6 @@ class ColonyDock(Dock):
         self.runner.stop()
         self._discard(self.image.layer)
         self.objects.recount()
-
-    def _on_selection(self, event: Event) -> None:
-        self.image.choose(event.value)
 
     def _forget_removed(self, event: Event) -> None:
         self._outcomes.pop(event.value, None)

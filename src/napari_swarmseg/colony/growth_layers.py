@@ -6,10 +6,10 @@ import numpy as np
 from napari.layers import Image, Labels, Points
 from napari.utils.colormaps import Colormap
 
-from napari_swarmseg.colony.colours import label_colours
-from napari_swarmseg.colony.patches import Patches
-from napari_swarmseg.colony.scene import Scene
+from napari_swarmseg.colours import label_colours
 from napari_swarmseg.overlays import Overlays
+from napari_swarmseg.scans.patches import Patches
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.colony.terrain import CEILING
 from swarmseg.geometry import Array
 

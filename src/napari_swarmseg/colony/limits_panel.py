@@ -6,10 +6,10 @@ import numpy as np
 from napari.layers import Labels
 from qtpy.QtWidgets import QFormLayout, QWidget
 
-from napari_swarmseg.colony.scene import add_labels
 from napari_swarmseg.controls import Message, button, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.layer_choice import LayerChoice
+from napari_swarmseg.scans.scene import add_labels
 
 _ADVICE = (
     "The brush is a ball, so it reaches into the slices nearby. "

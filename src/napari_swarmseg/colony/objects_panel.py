@@ -12,11 +12,11 @@ from qtpy.QtWidgets import QHeaderView, QLabel, QTreeWidget, QTreeWidgetItem, QV
 from napari_swarmseg.colony.accepting import Acceptance, accept, census
 from napari_swarmseg.colony.readout import Outcome
 from napari_swarmseg.colony.saving import Files
-from napari_swarmseg.colony.scene import Scene, add_labels
 from napari_swarmseg.colony.wording import cubic_mm, listed
 from napari_swarmseg.controls import Message, button, reporting, row
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.layer_choice import LayerChoice
+from napari_swarmseg.scans.scene import Scene, add_labels
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 
@@ -97,7 +97,6 @@ class ObjectsPanel(QWidget):
 
     def save_table(self, path: Path) -> None:
         def write(path: Path) -> None:
-
             from swarmseg.tables import write_table
 
             versioned = [(*each, _FORMAT_VERSION) for each in rows()]

@@ -2,7 +2,6 @@
 
 from qtpy.QtCore import Signal
 
-from napari_swarmseg.colony.scene import Scene, millimetres, set_spacing
 from napari_swarmseg.colony.wording import listed
 from napari_swarmseg.controls import Message, reporting, seed_box
 from napari_swarmseg.dock import Dock
@@ -10,6 +9,7 @@ from napari_swarmseg.editors import Text
 from napari_swarmseg.form import ParameterForm
 from napari_swarmseg.layer_choice import LayerChoice
 from napari_swarmseg.planes import staying_put
+from napari_swarmseg.scans.scene import Scene, millimetres, set_spacing
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.errors import InputError
 

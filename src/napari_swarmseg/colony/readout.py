@@ -9,10 +9,10 @@ from napari.layers import Labels
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QHBoxLayout, QLabel, QSlider, QWidget
 
-from napari_swarmseg.colony.scene import Scene
-from napari_swarmseg.colony.watching import Watcher
 from napari_swarmseg.colony.wording import verdict
 from napari_swarmseg.controls import ignore_wheel
+from napari_swarmseg.scans.scene import Scene
+from napari_swarmseg.scans.watching import Watcher
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.geometry import Array
 from swarmseg.jobs import Job

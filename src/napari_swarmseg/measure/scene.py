@@ -5,8 +5,7 @@ from napari.layers import Labels, Layer
 
 from napari_swarmseg.browsing.stage import Stage
 from napari_swarmseg.browsing.views import View
-from napari_swarmseg.colony.colours import label_colours
-from napari_swarmseg.colours import PAINTED_OUT, TEAR
+from napari_swarmseg.colours import PAINTED_OUT, TEAR, label_colours
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.measure.strokes import Grid, Stroke
 from napari_swarmseg.overlays import FOR_DISPLAY

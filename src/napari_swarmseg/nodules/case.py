@@ -2,20 +2,20 @@
 
 from collections import deque
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.nodules.layers import LUNGS, NODULES, VESSELS
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
-from swarmseg.jobs import Job, Progress
+from swarmseg.jobs import Job, Progress, retold
 from swarmseg.lung.parameters import NoduleParameters
 from swarmseg.study.nodules.listing import Listed
 from swarmseg.study.scans import products
@@ -73,17 +73,13 @@ def searching(
     from swarmseg.lung.results import StageDone
     from swarmseg.study.nodules.running import recipe_of
 
+    def keep_view(snapshot: Progress) -> Progress:
+        if isinstance(snapshot, StageDone):
+            views.append((snapshot.layer.capitalize(), snapshot.view()))
+        return snapshot
+
     recipe = recipe_of(parameters, seed) | placement
-    with closing(find_nodules_job(scene.volume, parameters, seed=seed)) as job:
-        while True:
-            try:
-                snapshot = next(job)
-            except StopIteration as end:
-                found = end.value
-                break
-            if isinstance(snapshot, StageDone):
-                views.append((snapshot.layer.capitalize(), snapshot.view()))
-            yield snapshot
+    found = yield from retold(find_nodules_job(scene.volume, parameters, seed=seed), keep_view)
     views.extend([(LUNGS, found.lungs), (VESSELS, found.vessels)])
     return Case(scene, (found, recipe))
 

@@ -10,14 +10,14 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QLabel
 
-from napari_swarmseg.colony.scan_dock import ScanDock, placement_of
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.controls import Message, RunBar, button, reporting, row, seed_box
 from napari_swarmseg.editors import Choice
 from napari_swarmseg.form import Fold, ParameterForm
 from napari_swarmseg.nodules.case import Case, Views, reopening, searching
 from napari_swarmseg.nodules.layers import CANDIDATES, CHOSEN, NODULES, STAGES, NoduleLayers
 from napari_swarmseg.nodules.review_panel import ReviewPanel
+from napari_swarmseg.scans.dock import ScanDock, placement_of
+from napari_swarmseg.scans.scene import Scene
 from napari_swarmseg.volume_layers import layer_of
 from napari_swarmseg.waiting import wait_for
 from swarmseg.errors import InputError

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from napari.layers import Image, Labels, Layer, Points
 
-from napari_swarmseg.colony.colours import BLUE, ORANGE, SKY, VERMILION, YELLOW, label_colours
-from napari_swarmseg.colony.patches import Patches
-from napari_swarmseg.colony.scene import Scene
+from napari_swarmseg.colours import BLUE, ORANGE, SKY, VERMILION, YELLOW, label_colours
 from napari_swarmseg.overlays import Overlays
+from napari_swarmseg.scans.patches import Patches
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.geometry import Array
 
 STAGES = LUNGS, AIRWAYS, VESSELS, CANDIDATES, NODULES = (

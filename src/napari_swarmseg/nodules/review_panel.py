@@ -10,7 +10,6 @@ from qtpy.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from napari_swarmseg import keys
 from napari_swarmseg.browsing.presence import Presence
-from napari_swarmseg.colony.anthill_tool import AnthillTool
 from napari_swarmseg.controls import Message, button, reporting, row
 from napari_swarmseg.dock import PLUGIN, Dock
 from napari_swarmseg.errands import Errands
@@ -18,6 +17,7 @@ from napari_swarmseg.nodules.case import Case
 from napari_swarmseg.nodules.layers import NODULES, NoduleLayers
 from napari_swarmseg.nodules.table import FindingTable
 from napari_swarmseg.planes import turn_to, unit_factors
+from napari_swarmseg.scans.anthill_tool import AnthillTool
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.window import as_voxel

@@ -4,12 +4,12 @@ from napari.layers import Image
 from napari.utils.events import Event
 from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLabel, QWidget
 
-from napari_swarmseg.colony.anthill_tool import AnthillTool
-from napari_swarmseg.colony.anthills import Anthills
-from napari_swarmseg.colony.colours import label_colours
-from napari_swarmseg.colony.scan_dock import ScanDock
-from napari_swarmseg.colony.scene import Scene
+from napari_swarmseg.colours import label_colours
 from napari_swarmseg.controls import button, ignore_wheel
+from napari_swarmseg.scans.anthill_tool import AnthillTool
+from napari_swarmseg.scans.anthills import Anthills
+from napari_swarmseg.scans.dock import ScanDock
+from napari_swarmseg.scans.scene import Scene
 from napari_swarmseg.tissues.layers import COLOURS, TITLES
 from swarmseg.brain.parameters import TISSUES
 from swarmseg.geometry import Array
@@ -42,9 +42,7 @@ class TissueAnthills(QWidget):
         dock.listen(dock.viewer.layers.events.removed, self._forget_removed)
 
     def in_scene(self, scene: Scene) -> dict[str, list[list[float]]]:
-        anthills = self._of(scene.layer)
-        is_here = scene.holds(anthills.points)
-        voxels, labels = scene.to_voxels(anthills.points[is_here]), anthills.labels[is_here]
+        voxels, labels = self._of(scene.layer).in_scene(scene)
         return {tissue: voxels[labels == n].tolist() for n, tissue in enumerate(TISSUES, 1)}
 
     def place(self, point: Array | None) -> None:

@@ -9,14 +9,14 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QFormLayout, QWidget
 
-from napari_swarmseg.colony.patches import Patches
-from napari_swarmseg.colony.scan_dock import ScanDock
-from napari_swarmseg.colony.scene import Scene
-from napari_swarmseg.colony.watching import Watcher
 from napari_swarmseg.controls import RunBar, SpeedControl, button, reporting, seed_box
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.form import Fold, ParameterForm
 from napari_swarmseg.layer_choice import LayerChoice
+from napari_swarmseg.scans.dock import ScanDock
+from napari_swarmseg.scans.patches import Patches
+from napari_swarmseg.scans.scene import Scene
+from napari_swarmseg.scans.watching import Watcher
 from napari_swarmseg.tissues.anthill_panel import TissueAnthills
 from napari_swarmseg.tissues.layers import KINDS, PHEROMONES, TITLES
 from napari_swarmseg.tissues.readings import Readings

@@ -7,7 +7,7 @@ import numpy as np
 from napari.layers import Image
 from napari.utils.colormaps import Colormap
 
-from napari_swarmseg.colony.colours import BLUE, VERMILION, YELLOW
+from napari_swarmseg.colours import BLUE, VERMILION, YELLOW
 from swarmseg.colony.terrain import CEILING
 
 TITLES = {"csf": "CSF", "gm": "GM", "wm": "WM"}

@@ -6,6 +6,7 @@ import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QGridLayout, QLabel, QWidget
 
+from napari_swarmseg.colours import TISSUE_INKS
 from napari_swarmseg.plot import CurvePlot
 from napari_swarmseg.tissues.layers import TITLES
 
@@ -13,15 +14,13 @@ if TYPE_CHECKING:
     from swarmseg.brain.results import TissueFractions
 
 _PARTS = TITLES | {"lesion": "Lesion", "brain": "Brain"}
-_INKS = {"Voxels": "#8a8f98", "CSF": "#3d7bff", "GM": "#e0560b", "WM": "#a39200"}
-"""The layers' hues, in shades that are legible on both themes."""
 
 
 class Readings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.plot = CurvePlot("intensity", "The histogram appears here", 140)
-        self.plot.colours = _INKS
+        self.plot.colours = TISSUE_INKS
         self.plot.setToolTip("The brain's intensities, and a Gaussian for each pure tissue.")
         self.unit = QLabel()
         self.volumes = {part: QLabel() for part in _PARTS}

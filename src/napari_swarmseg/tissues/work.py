@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from napari.layers import Layer
 
-from napari_swarmseg.colony.scan_dock import placement_of
-from napari_swarmseg.colony.scene import Scene
-from napari_swarmseg.colony.watching import Watcher
+from napari_swarmseg.scans.dock import placement_of
+from napari_swarmseg.scans.scene import Scene
+from napari_swarmseg.scans.watching import Watcher
 from swarmseg.brain.parameters import TissueParameters
 from swarmseg.jobs import Job
 

@@ -2,7 +2,7 @@ import dask.array
 import numpy as np
 import pytest
 
-from napari_swarmseg.colony.scene import Scene
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.errors import InputError
 
 KINDS = {

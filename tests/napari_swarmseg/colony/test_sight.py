@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from napari.layers import Image
 
-from napari_swarmseg.colony.sight import seen_along
+from napari_swarmseg.scans.sight import seen_along
 
 ALONG_X = np.array([6.0, 9, -100]), np.array([0.0, 0, 1])
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import swarmseg
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.dock import PLUGIN
+from napari_swarmseg.scans.scene import Scene
 from napari_swarmseg.tissues.dock import TissuesDock
 from swarmseg import Volume, read_volume, write_volume
 from swarmseg.brain.simulated import simulated_head

@@ -7,8 +7,9 @@ from napari.layers import Image, Points
 from napari.utils.events import Event
 from qtpy.QtCore import QObject, Signal
 
-from napari_swarmseg.colony.colours import label_colours
+from napari_swarmseg.colours import label_colours
 from napari_swarmseg.dock import Dock
+from napari_swarmseg.scans.scene import Scene
 from napari_swarmseg.sources import VolumeOrigin
 from swarmseg.geometry import Array
 
@@ -48,6 +49,11 @@ class Anthills(QObject):
     @property
     def can_undo(self) -> bool:
         return len(self._history) > 1
+
+    def in_scene(self, scene: Scene) -> tuple[Array, Array]:
+        """The voxels and the labels of those in one volume of the image."""
+        is_here = scene.holds(self.points)
+        return scene.to_voxels(self.points[is_here]), self.labels[is_here]
 
     def add(self, points: Any, labels: Any) -> None:
         self.replace(np.vstack([self.points, points]), np.append(self.labels, labels))

@@ -8,11 +8,11 @@ from napari.layers import Image
 from napari.viewer import Viewer
 from qtpy.QtCore import QObject, Signal
 
-from napari_swarmseg.colony.anthills import MARKER_PIXELS, Anthills
-from napari_swarmseg.colony.sight import seen_along
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.mouse import LEFT, RIGHT, is_drag
 from napari_swarmseg.planes import data_position, unit_factors
+from napari_swarmseg.scans.anthills import MARKER_PIXELS, Anthills
+from napari_swarmseg.scans.sight import seen_along
 from napari_swarmseg.waiting import wait_for
 from swarmseg.geometry import Array
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from swarmseg.colony.snapshots import ColonyView, GrowthProgress
 from swarmseg.geometry import Array
 from swarmseg.images.window import Window
-from swarmseg.jobs import Job, Progress
+from swarmseg.jobs import Job, Progress, retold
 
 _WORK_PER_FRAME = 30
 """At full speed, the colonies get so many times the time that a frame took."""
@@ -35,12 +34,7 @@ class Watcher:
         self._due = 0.0
 
     def watch[Result](self, job: Job[Result]) -> Job[Result]:
-        with closing(job):
-            while True:
-                try:
-                    yield self._note(next(job))
-                except StopIteration as end:
-                    return end.value
+        return retold(job, self._note)
 
     def _note(self, snapshot: Progress) -> Progress:
         if isinstance(snapshot, GrowthProgress):

@@ -6,8 +6,8 @@ import numpy as np
 from napari.layers import Image, Layer
 from numpy.typing import DTypeLike
 
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.overlays import Overlays
+from napari_swarmseg.scans.scene import Scene
 from swarmseg.geometry import Array
 from swarmseg.images.window import Window
 

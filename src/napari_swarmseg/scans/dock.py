@@ -1,4 +1,4 @@
-"""What the docks that analyse a whole scan have in common."""
+"""What the docks that work on a scan have in common."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,11 +9,11 @@ from napari.utils.events import Event
 from napari.viewer import Viewer
 from qtpy.QtWidgets import QFileDialog, QWidget
 
-from napari_swarmseg.colony.patches import BETWEEN_LAYERS_MS
-from napari_swarmseg.colony.scene import Scene
 from napari_swarmseg.dock import Dock
 from napari_swarmseg.layer_choice import LayerChoice
 from napari_swarmseg.planes import bring_into_view
+from napari_swarmseg.scans.patches import BETWEEN_LAYERS_MS
+from napari_swarmseg.scans.scene import Scene
 from napari_swarmseg.sources import VolumeOrigin
 
 

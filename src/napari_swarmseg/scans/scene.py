@@ -9,7 +9,7 @@ from napari.layers import Image, Labels, Layer
 from napari.viewer import Viewer
 from numpy.typing import ArrayLike, DTypeLike
 
-from napari_swarmseg.colony.colours import label_colours
+from napari_swarmseg.colours import label_colours
 from napari_swarmseg.overlays import geometry_of, insert_unselected
 from napari_swarmseg.planes import data_position
 from napari_swarmseg.sources import VolumeOrigin, levels_of, sliceable

@@ -1,0 +1,1 @@
+"""What the Colony, Nodules and Tissues docks share."""
