@@ -94,14 +94,19 @@ def _linear_within(
 @njit(cache=True, nogil=True, error_model="numpy")
 def _levels(image: Array, centre: Array, scale: float) -> tuple[float, float]:
     """The lung is the darker part of the surroundings, unless a wall leaves little of it."""
-    around, core, weights = np.empty(125), 0.0, 0.0
+    around, darker, core, weights = np.empty(125), 0, 0.0, 0.0
     for index, (i, j, k) in enumerate(np.ndindex(5, 5, 5)):
-        around[index] = _nearest(image, centre, 1.2 * scale + 0.8, i - 2, j - 2, k - 2)
+        value = _nearest(image, centre, 1.2 * scale + 0.8, i - 2, j - 2, k - 2)
+        darker += value < -400
+        # Kept in order by insertion: `sort` takes numba over a second to compile.
+        while index and around[index - 1] > value:
+            around[index] = around[index - 1]
+            index -= 1
+        around[index] = value
         weight = np.exp(-0.5 * ((i - 2) ** 2 + (j - 2) ** 2 + (k - 2) ** 2))
         core += weight * min(_nearest(image, centre, 0.45 * scale, i - 2, j - 2, k - 2), SOFT_HU)
         weights += weight
-    around.sort()
-    return around[max(int(np.searchsorted(around, -400)), 12) // 3], core / weights
+    return around[max(darker, 12) // 3], core / weights
 
 
 @njit(cache=True, nogil=True, forceinline=True)
