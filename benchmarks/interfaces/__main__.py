@@ -65,7 +65,8 @@ def rows(feature: Feature, cases: list[Case], peer_python: str | None) -> Iterat
     in_python = in_one_process(timing.api_once, timing.api, feature, cases)
     in_dock = in_one_process(timing.dock_once, timing.dock, feature, cases)
     for case, api, dock in zip(cases, in_python, in_dock, strict=True):
-        (python, headless, python_mb), (docked, stall, stop, dock_mb) = api, dock
+        (python, once_read, python_mb), (docked, stall, stop, once_shown, dock_mb) = api, dock
+        headless = once_shown or once_read
         command, command_mb = with_peak(timing.medians, partial(timing.command_once, feature, case))
         ratios = "", ""
         if case.has_peer and feature.peer in peers.PEERS:

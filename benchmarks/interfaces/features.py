@@ -88,7 +88,7 @@ class Batch(Feature):
         sections = sorted((self.data / "mouse/sagittal").glob("allen_ish_*.jpg"))
         return [
             Case(f"{count} sections", copy_images(sections, count, self.scratch / str(count)))
-            for count in (2, 4, 40)
+            for count in (2, 3, 30)
         ]
 
     def read(self, case):

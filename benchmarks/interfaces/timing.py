@@ -1,5 +1,6 @@
 """One case through one interface."""
 
+import gc
 import statistics
 import subprocess
 import sys
@@ -15,9 +16,9 @@ _MOST_RUNS, _ENOUGH_S = 3, 3.0
 
 
 def repeated(run: Callable[[], tuple[float, ...]]) -> list[tuple[float, ...]]:
-    """The series of each figure that `run` gives. The first figure is its time."""
-    runs = [run()]
-    while len(runs) < _MOST_RUNS and sum(figures[0] for figures in runs) < _ENOUGH_S:
+    """The series of each figure that `run` gives."""
+    end, runs = time.perf_counter() + _ENOUGH_S, [run()]
+    while len(runs) < _MOST_RUNS and time.perf_counter() < end:
         runs.append(run())
     return list(zip(*runs, strict=True))
 
@@ -54,10 +55,7 @@ def api_once(feature: Feature, case: Case) -> tuple[float, float]:
     opened = time.perf_counter()
     feature.work(case, read)
     end = time.perf_counter()
-    if not feature.reads_lazily:
-        return end - start, end - opened
-    feature.work(case, read)
-    return end - start, time.perf_counter() - end
+    return end - start, end - opened
 
 
 def api(feature: Feature, case: Case) -> list[float]:
@@ -75,22 +73,39 @@ def _dock(name: str) -> Any:
     return open_dock(viewer, name)
 
 
-def dock_once(feature: Feature, case: Case) -> tuple[float, float]:
-    """The seconds and the longest stall, on an image just opened: overlays have to be added."""
-    from benchmarks.dock_timing import run_in_dock, settle
+def _freshly_shown(feature: Feature, case: Case) -> Any:
+    from benchmarks.dock_timing import settle
 
     dock = _dock(feature.dock)
     dock.viewer.layers.clear()
+    gc.collect()
     feature.show(case, dock)
     settle(dock)
     feature.reset(case)
+    return dock
+
+
+def dock_once(feature: Feature, case: Case) -> tuple[float, float]:
+    """The seconds and the longest stall, on an image just opened: overlays have to be added."""
+    from benchmarks.dock_timing import run_in_dock
+
+    dock = _freshly_shown(feature, case)
     figures = run_in_dock(dock)
     assert feature.has_result(dock), dock.bar.message.text()
     return figures
 
 
-def dock(feature: Feature, case: Case) -> tuple[float, float, float]:
-    """The seconds, the longest stall and the slowest Stop."""
+def _headless_once(feature: Feature, case: Case) -> tuple[float]:
+    """On a section of which just as much is decoded as the dock finds."""
+    from benchmarks.dock_timing import timed
+    from napari_swarmseg.sources import Origin
+
+    section = Origin.of(_freshly_shown(feature, case).viewer.layers[0]).section
+    return (timed(lambda: feature.work(case, section)),)
+
+
+def dock(feature: Feature, case: Case) -> tuple[float, float, float, float | None]:
+    """The seconds, the longest stall, the slowest Stop, and a lazy input's headless time."""
     from benchmarks.dock_timing import stop_delay
 
     times, stalls = repeated(lambda: dock_once(feature, case))
@@ -98,4 +113,5 @@ def dock(feature: Feature, case: Case) -> tuple[float, float, float]:
     for share in (0.2, 0.6):
         feature.reset(case)
         stops.append(stop_delay(_dock(feature.dock), share * min(seconds, 2.0)))
-    return seconds, max(stalls), max(stops)
+    headless = medians(lambda: _headless_once(feature, case))[0] if feature.reads_lazily else None
+    return seconds, max(stalls), max(stops), headless
