@@ -1,5 +1,6 @@
 """The small widgets that drive a runner and report on it."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -28,6 +29,12 @@ MAIN_BUTTON = (
     "QPushButton:enabled { background: #1668c9; color: white }"
     "QPushButton:enabled:hover { background: #2a7de0 }"
 )
+_OPENING_WORD = re.compile(
+    r"(an?(?! is | has )|another|anthills|both|clustering|each|every|expected|give|it|its|name|not?"
+    r"|one|only|pixels|plate|slices|the|there|this|three|training|voxels)"
+    r" (?!(\S+ )?\S*\.[A-Za-z])"
+)
+"""How the core's errors begin, unless with the name of a file or a layer, which keeps its case."""
 
 
 def button(text: str, tooltip: str, action: Callable[[], object]) -> QPushButton:
@@ -113,7 +120,7 @@ class Message(QLabel):
 
     def complain(self, text: str) -> None:
         self.setStyleSheet("border-left: 3px solid #e5484d; border-radius: 0; padding-left: 4px")
-        self.setText(text)
+        self.setText(text[0].upper() + text[1:] if _OPENING_WORD.match(text) else text)
 
 
 class Remarks(QPlainTextEdit):

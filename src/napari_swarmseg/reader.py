@@ -11,7 +11,7 @@ import numpy as np
 from napari.utils.events import EventEmitter
 
 from napari_swarmseg.sources import LayerData, Origin
-from napari_swarmseg.volume_layers import holds_labels, layer_of
+from napari_swarmseg.volume_layers import as_labels, holds_labels, layer_of
 from napari_swarmseg.waiting import wait_for
 from swarmseg.errors import InputError
 
@@ -78,7 +78,7 @@ def layers_of(section: Section) -> list[LayerData]:
     size = section.pixel_size
     place = {"scale": (size, size), "units": ("um", "um")} if size else {}
     if isinstance(levels[0], np.ndarray) and levels[0].ndim == 2 and holds_labels(levels[0]):
-        return [(levels[0], {"name": name, **place}, "labels")]
+        return [(as_labels(levels[0]), {"name": name, **place}, "labels")]
     shared = {"rgb": section.is_rgb, "multiscale": len(levels) > 1, **place}
 
     def layer(pyramid: list[Any], **own: str) -> LayerData:

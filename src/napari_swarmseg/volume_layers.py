@@ -17,10 +17,10 @@ _LEAST_FLATNESS = 0.9
 def layer_of(volume: Volume, *, is_mask: bool | None = None, **settings: Any) -> LayerData:
     """A layer that remembers its volume, so that a dock works on it just as the CLI does."""
     upright, array = Upright.of(volume), sliceable(volume.array)
-    data = upright.shown(array)
     settings = {"name": volume.name, **upright.placement(volume), **settings}
     if holds_labels(array) if is_mask is None else is_mask:
-        return data, settings, "labels"
+        return upright.shown(as_labels(array)), settings, "labels"
+    data = upright.shown(array)
     settings |= {
         "rgb": False,
         "contrast_limits": _contrast_limits(_sample(array)),
@@ -31,14 +31,23 @@ def layer_of(volume: Volume, *, is_mask: bool | None = None, **settings: Any) ->
 
 def holds_labels(array: Any) -> bool:
     """Whether it is whole numbers in flat patches on a background of 0, as no picture is."""
-    if array.dtype.kind not in "biu":
-        return False
     sample = _sample(array)
     if sample.min() != 0:
         return False
     left, right = sample[..., :-1], sample[..., 1:]
     inside = (left != 0) & (right != 0)
-    return bool(np.count_nonzero(inside & (left == right)) >= _LEAST_FLATNESS * inside.sum())
+    is_flat = np.count_nonzero(inside & (left == right)) >= _LEAST_FLATNESS * inside.sum()
+    # A map of a small object may have its fractions between the sampled planes.
+    return bool(is_flat) and (array.dtype.kind != "f" or all(map(_holds_bytes, array)))
+
+
+def as_labels(array: Any) -> Any:
+    """Many programs save a mask as floats, which a Labels layer does not take."""
+    return array.astype(np.uint8) if array.dtype.kind == "f" else array
+
+
+def _holds_bytes(values: Array) -> bool:
+    return np.array_equal(values, np.rint(values).clip(0, 255))
 
 
 def _sample(array: Any) -> Array:

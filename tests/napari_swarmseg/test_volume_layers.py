@@ -28,6 +28,17 @@ def test_a_volume_is_to_scale_and_its_mask_lies_on_it_as_labels(viewer, tmp_path
     np.testing.assert_array_equal(VolumeOrigin.of(image).volume.array, NOISE)
 
 
+@pytest.mark.parametrize(("name", "shape"), [("mask.nii.gz", (30, 9, 9)), ("mask.tif", (30, 9))])
+@pytest.mark.parametrize(("speck", "kind"), [(2, Labels), (0.5, Image), (400, Image), (-1, Image)])
+def test_floats_are_labels_only_if_none_would_be_lost(viewer, tmp_path, name, shape, speck, kind):
+    mask = np.zeros(shape, np.float32)
+    mask[5:20, 2:7] = 1
+    mask[1, 1] = speck
+    (layer,) = viewer.open(write_volume(tmp_path / name, mask, Volume(mask)), plugin=PLUGIN)
+    assert type(layer) is kind
+    np.testing.assert_array_equal(layer.data, mask)
+
+
 def test_a_tiff_of_one_plane_is_a_section_or_its_mask(viewer, tmp_path):
     tifffile.imwrite(tmp_path / "plane.tif", NOISE[0])
     tifffile.imwrite(tmp_path / "mask.tif", np.tri(20, 30, dtype=np.uint8))

@@ -149,8 +149,7 @@ def _rescaled(volume: Volume, layer: Layer, upright: Upright) -> Volume:
     is_as_filed = bool(volume.spacing) == bool(millimetres(layer))
     if is_as_filed and np.allclose(sides, volume.voxel_sides[-axes:], atol=0):
         return volume
-    place = {"origin": volume.origin, "direction": volume.direction}
-    return type(volume)(volume.array, sides.tolist(), name=volume.name, path=volume.path, **place)
+    return volume.with_spacing(sides.tolist())
 
 
 def _volume_of(layer: Image, index: tuple[int, ...]) -> Volume:

@@ -24,7 +24,7 @@ from napari_swarmseg.tissues.work import Estimated, estimating
 from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES, TissueParameters
 
 _MASKS: Any = Image | Labels
-"""A mask that was saved as floats opens as an image."""
+"""A mask of probabilities opens as an image."""
 _PROMPT = "Choose a T1-weighted brain scan, and press Run. File > Open Sample has one."
 _ORIGINS = {
     "given": "The brain is that of the mask.",

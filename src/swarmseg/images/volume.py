@@ -86,6 +86,11 @@ class Volume:
             high = float(values.max(initial=high, where=is_finite))
         return low, high
 
+    def with_spacing(self, spacing: Sequence[float]) -> Volume:
+        """The same voxels from the same corner, with other sides."""
+        place = {"origin": self.origin, "direction": self.direction}
+        return type(self)(self.array, spacing, name=self.name, path=self.path, **place)
+
     def to_patient(self, voxels: ArrayLike) -> Array:
         return np.asarray(voxels) @ self.affine[:3, :3].T + self.origin
 

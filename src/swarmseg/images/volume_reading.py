@@ -8,7 +8,6 @@ from pathlib import Path
 from swarmseg.errors import InputError
 from swarmseg.images.blame import blaming
 from swarmseg.images.formats import signatures
-from swarmseg.images.formats.voxels import UnplacedVolume
 from swarmseg.images.reading import TIFF_SIGNATURES
 from swarmseg.images.volume import Volume
 from swarmseg.images.zarr_folders import is_zarr
@@ -40,11 +39,8 @@ def read_volume(path: str | os.PathLike[str], spacing: Sequence[float] | None = 
     path = Path(path).expanduser().absolute()
     with blaming(path):
         volume = _read(path)
-    if spacing is not None:
-        kind = UnplacedVolume if isinstance(volume, UnplacedVolume) else Volume
-        volume = kind(volume.array, spacing, origin=volume.origin, direction=volume.direction)
     volume.name, volume.path = path.name, path
-    return volume
+    return volume if spacing is None else volume.with_spacing(spacing)
 
 
 def _read(path: Path) -> Volume:

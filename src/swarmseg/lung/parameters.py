@@ -9,7 +9,7 @@ class NoduleParameters(Parameters):
     least_probability: float = parameter(
         0.005,
         "Least probability",
-        "Less likely candidates are not listed. The default lists about ten false ones a scan.",
+        "Less likely candidates are not listed. The default lists about 14 false ones a scan.",
         ge=0,
         le=1,
     )

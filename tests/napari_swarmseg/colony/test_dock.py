@@ -165,7 +165,7 @@ def test_bad_input_and_runaways_are_named(dock, viewer, bar, grow):
     assert grow() is None
     assert "no anthill" in dock.message.text()
     assert grow((4, 4, 4)) is None
-    assert "every voxel" in dock.message.text()
+    assert "Every voxel" in dock.message.text()
     bar[0, 0, 0] = np.nan
     viewer.add_image(bar)
     assert grow((0, 0, 0)) is None

@@ -2,8 +2,9 @@ import dask.array
 import numpy as np
 import pytest
 
+from napari_swarmseg.dock import PLUGIN
 from napari_swarmseg.scans.scene import Scene
-from swarmseg.errors import InputError
+from swarmseg import InputError, Volume, read_volume, write_volume
 
 KINDS = {
     "2D": lambda bar: {"data": bar[6]},
@@ -52,3 +53,11 @@ def test_labels_with_no_place_are_not_guessed_onto_a_turned_scan(viewer, scan):
     labels = viewer.add_labels(np.ones(scan.shape, np.uint8), units=("mm",) * 3)
     with pytest.raises(InputError, match="does not lie on the image"):
         scene.on_grid(labels)
+
+
+def test_a_nifti_whose_voxel_size_was_changed_is_saved_with_the_new_one(viewer, bar, tmp_path):
+    path = write_volume(tmp_path / "scan.nii", bar, Volume(bar, (1, 1, 1)))
+    (layer,) = viewer.open(path, plugin=PLUGIN)
+    layer.scale = (3, 2, 1)
+    volume = Scene.on_display(viewer, layer).volume
+    assert read_volume(write_volume(tmp_path / "mask.nii", bar > 400, volume)).spacing == (3, 2, 1)

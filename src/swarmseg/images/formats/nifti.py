@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+from collections.abc import Sequence
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,11 @@ class NiftiVolume(Volume):
     """
 
     header: Nifti1Header
+
+    def with_spacing(self, spacing: Sequence[float]) -> Volume:
+        """Without the header, which would give the old spacing."""
+        place = {"origin": self.origin, "direction": self.direction}
+        return Volume(self.array, spacing, name=self.name, path=self.path, **place)
 
 
 def read_nifti(path: Path, start: bytes, *, is_gzipped: bool) -> Volume:
