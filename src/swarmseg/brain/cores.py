@@ -14,6 +14,7 @@ from swarmseg.colony.growing import live
 from swarmseg.colony.habitat import Habitat
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.colony.terrain import BREAK_EVEN, Terrain
+from swarmseg.colony.territory import strongest
 from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel, Window, as_voxel
 from swarmseg.jobs import Job
@@ -84,11 +85,9 @@ def colonize(
     brain: Brain, tissue: str, terrain: Terrain, anthills: Sequence[Voxel], rng: np.random.Generator
 ) -> Job[Array]:
     """The pheromone that a tissue's colonies leave, over the brain's window."""
-    pheromone = np.zeros(brain.window.shape, np.float32)
     if not anthills:
-        return pheromone
-    allowed = np.zeros(brain.volume.shape, bool)
-    allowed[brain.window.slices] = brain.usable
+        return np.zeros(brain.window.shape, np.float32)
+    allowed = brain.volume.embedded(brain.window, brain.usable)
     habitat, label = Habitat(brain.volume, allowed), TISSUES.index(tissue) + 1
     colonies: list[Colony] = []
     for anthill, own_rng in zip(anthills, rng.spawn(len(anthills)), strict=True):
@@ -99,7 +98,4 @@ def colonize(
     stage = f"Growing in {TISSUE_NAMES[tissue]}"
     for progress in live(colonies):
         yield replace(progress, stage=stage)
-    for territory in map(Colony.territory, colonies):
-        part = pheromone[territory.window.within(brain.window)]
-        np.maximum(part, territory.pheromone, out=part)
-    return pheromone
+    return strongest(map(Colony.territory, colonies), brain.window)

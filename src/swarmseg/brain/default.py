@@ -17,8 +17,8 @@ from swarmseg.brain.scan import Brain
 from swarmseg.brain.survey import Survey
 from swarmseg.brain.unmixing import expected_fractions, spread_out
 from swarmseg.colony.bias import fit_bias
+from swarmseg.colony.evenness import roughness_of
 from swarmseg.colony.noise import noise_of
-from swarmseg.colony.presets.tissue.cells import roughness_of
 from swarmseg.colony.terrain import BREAK_EVEN, CEILING
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array

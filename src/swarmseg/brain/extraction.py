@@ -17,8 +17,8 @@ from swarmseg.brain.grids import (
 )
 from swarmseg.brain.pairs import field_from_pairs
 from swarmseg.colony.bias import fit_bias
-from swarmseg.colony.presets.tissue.cells import joined, roughness_of
-from swarmseg.colony.presets.tissue.levels import purity
+from swarmseg.colony.evenness import purity, roughness_of
+from swarmseg.colony.spreading import joined
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.window import Window

@@ -59,7 +59,7 @@ def estimate(
     own = published.survey(site, GrowParameters(rule=parameters.rule))
 
     def deposit(window: Window) -> Array:
-        return own.deposit(Window.between(*np.subtract([window.start, window.stop], offset)))
+        return own.deposit(window.shifted(np.negative(offset)))
 
     terrain = replace(own, deposit=deposit, visits=_VISITS[parameters.rule])
     growing = colonize(brain, "wm", terrain, anthills, rng)

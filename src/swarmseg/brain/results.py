@@ -98,6 +98,4 @@ class TissueFractions:
         return {name: count * unit / 1000 for name, count in self.voxels.items()} if unit else None
 
     def _embedded(self, part: Array) -> Array:
-        whole = np.zeros(self.volume.shape, part.dtype)
-        whole[self.window.slices] = part
-        return whole
+        return self.volume.embedded(self.window, part)

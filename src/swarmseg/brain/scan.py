@@ -12,10 +12,11 @@ from swarmseg.brain.contrast import check_intensities
 from swarmseg.brain.extraction import find_brain
 from swarmseg.brain.masks import brain_mask, lesion_mask
 from swarmseg.brain.parameters import TISSUE_NAMES, TISSUES
+from swarmseg.colony.site import given_voxels
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
-from swarmseg.images.volume import Volume
-from swarmseg.images.window import Voxel, Window, as_voxel
+from swarmseg.images.volume import Volume, check_is_volume
+from swarmseg.images.window import Voxel, Window
 from swarmseg.jobs import Job, Progress
 
 _FEWEST_SLICES, _FEWEST_VOXELS = 3, 1000
@@ -47,8 +48,7 @@ class Brain:
 
 
 def brain_of(volume: Volume, mask: Any, lesions: Any) -> Job[Brain]:
-    if not isinstance(volume, Volume):
-        raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
+    check_is_volume(volume)
     if min(volume.frame.shape) < _FEWEST_SLICES:
         raise InputError(f"a brain scan must be 3D; this image has shape {volume.shape}")
     sides = volume.voxel_sides * (1 if volume.spacing else _USUAL_FIELD_MM / max(volume.shape))
@@ -98,25 +98,16 @@ def checked_anthills(
         return {}
     if not isinstance(anthills, Mapping) or not set(anthills) <= set(TISSUES):
         raise InputError('give anthills by tissue ("csf", "gm" or "wm"), as in {"wm": [(z, y, x)]}')
-    checked = {}
-    for tissue, voxels in anthills.items():
-        try:
-            rows = np.atleast_2d(np.asarray(voxels, float))
-        except TypeError, ValueError:
-            rows = np.full((1, 1), np.nan)
-        if not rows.size:
-            continue
-        if rows.shape[1:] != (3,) or not (abs(rows) < 2**31).all():
-            raise InputError("each anthill must be 3 numbers: (z, y, x)")
-        checked[tissue] = tuple(dict.fromkeys(map(as_voxel, np.floor(rows + 0.5))))
-        for voxel in checked[tissue]:
+    checked = {tissue: given_voxels(voxels, 3) for tissue, voxels in anthills.items()}
+    for tissue, voxels in checked.items():
+        for voxel in voxels:
             place = Window.around(voxel).within(brain.window)
             if not (brain.window.holds(voxel) and brain.usable[place].item()):
                 raise InputError(
                     f"the {TISSUE_NAMES[tissue]} anthill {voxel} lies outside the brain, "
                     "or in a lesion"
                 )
-    return checked
+    return {tissue: tuple(dict.fromkeys(voxels)) for tissue, voxels in checked.items() if voxels}
 
 
 def _has_value(values: Array) -> Array:

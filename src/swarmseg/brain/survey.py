@@ -10,8 +10,7 @@ from swarmseg.brain.levels import Levels
 from swarmseg.brain.pairs import field_from_pairs
 from swarmseg.brain.scan import Brain
 from swarmseg.colony.bias import fit_bias
-from swarmseg.colony.presets.tissue.cells import roughness_of
-from swarmseg.colony.presets.tissue.levels import purity
+from swarmseg.colony.evenness import purity, roughness_of
 from swarmseg.geometry import Array
 from swarmseg.jobs import Job, Progress
 

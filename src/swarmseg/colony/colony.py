@@ -116,8 +116,7 @@ class Colony:
     def territory(self) -> Territory:
         visited = self._land.pheromone > 0
         visited[Window.around(self.terrain.anthill).within(self.window)] = True
-        own = Window.of(visited)
-        window = Window.between(*np.add([own.start, own.stop], self.window.start))
+        window = Window.of(visited).shifted(self.window.start)
         pheromone = self._land.pheromone[window.within(self.window)].copy()
         return Territory(
             self.label, window, pheromone, (self.terrain.anthill,), self.terrain.keeps_islands

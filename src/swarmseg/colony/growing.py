@@ -16,13 +16,13 @@ from swarmseg.colony.habitat import Habitat
 from swarmseg.colony.parameters import GrowParameters
 from swarmseg.colony.presets import supplied
 from swarmseg.colony.results import ColonyRecord, Growth
-from swarmseg.colony.site import Site
+from swarmseg.colony.site import Site, given_voxels
 from swarmseg.colony.snapshots import GrowthProgress
 from swarmseg.colony.terrain import Terrain
 from swarmseg.colony.territory import merged
 from swarmseg.errors import InputError
-from swarmseg.images.volume import Volume
-from swarmseg.images.window import Voxel, Window, as_voxel
+from swarmseg.images.volume import Volume, check_is_volume
+from swarmseg.images.window import Window
 from swarmseg.jobs import Job, Progress, drain
 from swarmseg.parameters import check_seed
 
@@ -87,10 +87,10 @@ def grow_job(
 ) -> Job[Growth]:
     """`grow` as a job, to be watched or stopped. It yields a `GrowthProgress` at each cycle."""
     parameters = (parameters or GrowParameters()).changed(**options)
-    if not isinstance(volume, Volume):
-        raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
+    check_is_volume(volume)
     check_seed(seed)
-    voxels = _checked_anthills(anthills, volume)
+    if not (voxels := given_voxels(anthills, len(volume.shape))):
+        raise InputError("there is no anthill: give a voxel inside the object")
     labels = _checked_labels(labels, len(voxels))
     where = Habitat(volume, habitat, barrier)
     for voxel in voxels:
@@ -165,19 +165,6 @@ def _survey(site: Site, parameters: GrowParameters, deposit: Any, habitat: Habit
     # A preset knows nothing of the habitat, and must not carry an anthill across a barrier.
     between = Window.around([site.anthill, terrain.anthill])
     return terrain if habitat.admits(between).all() else replace(terrain, anthill=site.anthill)
-
-
-def _checked_anthills(anthills: ArrayLike, volume: Volume) -> list[Voxel]:
-    axes = len(volume.shape)
-    try:
-        rows = np.atleast_2d(np.asarray(anthills, float))
-    except TypeError, ValueError:
-        rows = np.full((1, 1), np.nan)
-    if not rows.size:
-        raise InputError("there is no anthill: give a voxel inside the object")
-    if rows.ndim != 2 or rows.shape[1] not in (axes, 3) or not (abs(rows) < 2**31).all():
-        raise InputError(f"each anthill must be {axes} numbers: ({', '.join('zyx'[-axes:])})")
-    return [as_voxel((0, *row)[-3:]) for row in np.floor(rows + 0.5)]
 
 
 def _checked_labels(labels: Sequence[int] | None, anthills: int) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from swarmseg.colony.parameters import GrowParameters
-from swarmseg.colony.territory import Territory
+from swarmseg.colony.territory import Territory, strongest
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Voxel, Window
@@ -110,13 +110,7 @@ class Growth:
     def window_pheromone(self) -> Array:
         if len(self.territories) == 1:
             return self.territories[0].pheromone
-        pheromone = np.zeros(self.window.shape, np.float32)
-        for territory in self.territories:
-            part = pheromone[territory.window.within(self.window)]
-            np.maximum(part, territory.pheromone, out=part)
-        return pheromone
+        return strongest(self.territories, self.window)
 
     def _embedded(self, part: Array) -> Array:
-        whole = np.zeros(self.volume.frame.shape, part.dtype)
-        whole[self.window.slices] = part
-        return whole.reshape(self.volume.shape)
+        return self.volume.embedded(self.window, part)

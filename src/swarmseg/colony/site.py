@@ -10,7 +10,7 @@ from swarmseg.colony.noise import noise_of
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
-from swarmseg.images.window import Voxel, Window
+from swarmseg.images.window import Voxel, Window, as_voxel
 
 
 @dataclass(frozen=True)
@@ -59,3 +59,16 @@ class Site:
             return function(self.read(wider))[window.within(wider)]
 
         return of_window
+
+
+def given_voxels(anthills: ArrayLike, axes: int) -> list[Voxel]:
+    """The user's anthills in an image of so many axes, rounded. One alone needs no list."""
+    try:
+        rows = np.atleast_2d(np.asarray(anthills, float))
+    except TypeError, ValueError:
+        rows = np.full((1, 1), np.nan)
+    if not rows.size:
+        return []
+    if rows.ndim != 2 or rows.shape[1] not in (axes, 3) or not (abs(rows) < 2**31).all():
+        raise InputError(f"each anthill must be {axes} numbers: ({', '.join('zyx'[-axes:])})")
+    return [as_voxel((0, *row)[-3:]) for row in np.floor(rows + 0.5)]

@@ -55,16 +55,22 @@ def merged(territories: Iterable[Territory]) -> tuple[Territory, ...]:
     return tuple(apart)
 
 
+def strongest(territories: Iterable[Territory], window: Window) -> Array:
+    """The most pheromone that any of them has in each voxel of a window that holds them all."""
+    pheromone = np.zeros(window.shape, np.float32)
+    for territory in territories:
+        part = pheromone[territory.window.within(window)]
+        np.maximum(part, territory.pheromone, out=part)
+    return pheromone
+
+
 def _may_touch(one: Territory, other: Territory) -> bool:
     return one.label == other.label and one.window.grown(1).meets(other.window)
 
 
 def _joined(territories: list[Territory]) -> Territory:
     window = Window.spanning(territory.window for territory in territories)
-    pheromone = np.zeros(window.shape, np.float32)
-    for territory in territories:
-        part = pheromone[territory.window.within(window)]
-        np.maximum(part, territory.pheromone, out=part)
+    pheromone = strongest(territories, window)
     anthills = tuple(anthill for territory in territories for anthill in territory.anthills)
     return Territory(
         territories[0].label, window, pheromone, anthills, territories[0].keeps_islands

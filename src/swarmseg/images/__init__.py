@@ -1,1 +1,1 @@
-"""Sections: the image as a value, and how files become one."""
+"""Sections and volumes: the image as a value, and how files become one."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from swarmseg.images.volume import Volume
 
 _DIGESTED_SIDE = 128
@@ -24,6 +22,6 @@ class ScanSource:
 
     @classmethod
     def of(cls, volume: Volume) -> Self:
-        sample = volume.read(volume.frame, np.ceil(np.divide(volume.frame.shape, _DIGESTED_SIDE)))
+        sample = volume.sample(_DIGESTED_SIDE)
         digest = hashlib.sha256(str(volume.shape).encode() + sample.tobytes())
         return cls(volume.name, volume.path, volume.shape, digest.hexdigest()[:32])

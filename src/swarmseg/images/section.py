@@ -16,8 +16,6 @@ from swarmseg.images.averaging import fill_gaps, square_means
 from swarmseg.images.levels import ALPHA, GREY, RGB, Level, full_scale
 from swarmseg.images.source import Source, file_digest, pixel_digest
 
-__all__ = ["Patch", "Section", "Source"]
-
 _BAND_PIXELS = 2**22
 _MOST_UNNAMED_CHANNELS = 8
 _TILE = 2048

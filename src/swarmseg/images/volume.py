@@ -103,8 +103,23 @@ class Volume:
         """Every `step`-th voxel of a window within the frame, as a new float32 array."""
         return cut(self.array, window, step).astype(np.float32)
 
+    def sample(self, most_a_side: int) -> Array:
+        """Voxels at even steps through the whole image, as `read` gives them."""
+        return self.read(self.frame, np.ceil(np.divide(self.frame.shape, most_a_side)))
+
+    def embedded(self, window: Window, part: Array) -> Array:
+        """An array over a window as one of the image's shape, with 0 elsewhere."""
+        whole = np.zeros(self.frame.shape, part.dtype)
+        whole[window.slices] = part
+        return whole.reshape(self.shape)
+
     def __repr__(self) -> str:
         return f"Volume({self.name!r}, shape={self.shape}, spacing={self.spacing})"
+
+
+def check_is_volume(volume: object) -> None:
+    if not isinstance(volume, Volume):
+        raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
 
 
 def cut(array: Any, window: Window, step: ArrayLike = 1) -> Array:

@@ -61,6 +61,11 @@ class Window:
     def slices(self) -> tuple[slice, ...]:
         return tuple(map(slice, self.start, self.stop, strict=True))
 
+    @property
+    def voxels(self) -> Array:
+        """All of them, shape (n, 3), in the order of an array over the window."""
+        return np.indices(self.shape).reshape(3, -1).T + self.start
+
     def within(self, outer: Window) -> tuple[slice, ...]:
         """Where this window lies in an array that covers `outer`."""
         return tuple(
@@ -71,6 +76,9 @@ class Window:
     def grown(self, margin: ArrayLike) -> Self:
         """By so many voxels on each side: one number, or one for each axis."""
         return self.between(np.subtract(self.start, margin), np.add(self.stop, margin))
+
+    def shifted(self, offset: ArrayLike) -> Self:
+        return self.between(np.add(self.start, offset), np.add(self.stop, offset))
 
     def clipped(self, other: Window) -> Self:
         start = np.maximum(self.start, other.start)

@@ -76,8 +76,7 @@ def _outlined(
 def _territory(scan: Volume, chest: Chest, candidate: Candidate, anthill: Array) -> Array:
     """The scan's voxels whose centres lie in what the candidate's colony filled."""
     box = Window.around(_voxels(scan, chest.image.to_patient(candidate.voxels)))
-    box = box.grown(1).clipped(scan.frame)
-    voxels = np.indices(box.shape).reshape(3, -1).T + box.start
+    voxels = box.grown(1).clipped(scan.frame).voxels
     shape = chest.image.shape
     places = np.ravel_multi_index(_voxels(chest.image, scan.to_patient(voxels)).T, shape)
     is_filled = np.isin(places, np.ravel_multi_index(candidate.voxels.T, shape))

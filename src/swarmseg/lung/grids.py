@@ -4,7 +4,6 @@ On them a scan looks the same however its file is oriented, and costs the same h
 slices are.
 """
 
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from swarmseg.geometry import Array
+from swarmseg.images.upright import Upright
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Window
 from swarmseg.jobs import Job, Progress
@@ -35,12 +35,10 @@ def blank(shape: ArrayLike, affine: Array) -> Volume:
 
 def upright_grid(scan: Volume, side: float) -> Volume:
     """A grid over the whole scan whose axes run to the head, to the back and to the left."""
-    cosines = scan.direction[::-1, ::-1]
-    order = max(permutations(range(3)), key=lambda axes: abs(cosines[range(3), axes]).sum())
-    steps = np.zeros((3, 3))
-    steps[order, range(3)] = np.copysign(side, cosines[range(3), order])
+    upright, steps = Upright.of(scan), np.zeros((3, 3))
+    steps[upright.order, range(3)] = np.where(upright.flipped, -side, side)
     steps /= scan.voxel_sides[:, None]
-    shape = np.ceil(np.multiply(scan.shape, scan.voxel_sides)[list(order)] / side - 1e-3)
+    shape = np.ceil(np.multiply(scan.shape, scan.voxel_sides)[list(upright.order)] / side - 1e-3)
     to_scan = np.eye(4)
     to_scan[:3] = np.c_[steps, (np.subtract(scan.shape, 1) - steps @ (shape - 1)) / 2]
     return blank(shape, scan.affine @ to_scan)

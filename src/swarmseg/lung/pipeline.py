@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from swarmseg.geometry import Array
+from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
 from swarmseg.jobs import Job, drain, within
 from swarmseg.lung.anthills import find_anthills
@@ -18,7 +19,7 @@ from swarmseg.lung.features import describe
 from swarmseg.lung.findings import list_findings
 from swarmseg.lung.grids import labels_on, to_voxels
 from swarmseg.lung.parameters import NoduleParameters
-from swarmseg.lung.results import Anatomy, Detection, ScanSource, StageDone, numbered
+from swarmseg.lung.results import Anatomy, Detection, StageDone, numbered
 from swarmseg.lung.trees import find_hila, grow_airways, grow_vessels
 from swarmseg.parameters import check_seed
 

@@ -1,15 +1,13 @@
 """What `find_nodules` returns, and what there is to watch while it runs."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 
 from swarmseg.geometry import Array
+from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
 from swarmseg.images.window import Voxel, Window
 from swarmseg.jobs import Progress
@@ -18,24 +16,6 @@ from swarmseg.lung.parameters import NoduleParameters
 
 RIGHT, LEFT = 1, 2
 """The labels of the patient's lungs."""
-_DIGESTED_SIDE = 128
-
-
-@dataclass(frozen=True)
-class ScanSource:
-    """Which scan a result belongs to. Nothing in it comes from a header's text."""
-
-    name: str
-    path: Path | None
-    shape: tuple[int, ...]
-    digest: str
-    """A fingerprint of an even sample of the voxels."""
-
-    @classmethod
-    def of(cls, volume: Volume) -> Self:
-        sample = volume.read(volume.frame, np.ceil(np.divide(volume.frame.shape, _DIGESTED_SIDE)))
-        digest = hashlib.sha256(str(volume.shape).encode() + sample.tobytes())
-        return cls(volume.name, volume.path, volume.shape, digest.hexdigest()[:32])
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NoReturn
 import numpy as np
 
 from swarmseg.errors import InputError
-from swarmseg.images.volume import Volume
+from swarmseg.images.volume import Volume, check_is_volume
 
 _THICKEST_MM, _THINNEST_STACK_MM, _NARROWEST_MM, _LONGEST_MM = 8, 6, 80, 2500
 _SAMPLED_SIDE = 64
@@ -18,8 +18,7 @@ def refuse(volume: Volume, reason: str) -> NoReturn:
 
 def check_scan(volume: Volume) -> None:
     """All that can be told before the lungs are looked for."""
-    if not isinstance(volume, Volume):
-        raise InputError("expected a Volume: use read_volume(path) or Volume(array, spacing)")
+    check_is_volume(volume)
     if len(volume.shape) < 3 or min(volume.shape) < 3:
         refuse(volume, "it is a flat image, and nodules are told from vessels in 3D")
     _check_values(volume)
@@ -35,7 +34,7 @@ def check_scan(volume: Volume) -> None:
 
 
 def _check_values(volume: Volume) -> None:
-    sample = volume.read(volume.frame, np.ceil(np.divide(volume.shape, _SAMPLED_SIDE)))
+    sample = volume.sample(_SAMPLED_SIDE)
     sample = sample[np.isfinite(sample)]
     if not sample.size:
         refuse(volume, "its voxels have no values (NaN or infinite)")

@@ -13,7 +13,7 @@ import numpy as np
 from swarmseg.atlas.plates import Plate
 from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.geometry import Array, Box, transform
-from swarmseg.images.section import Source
+from swarmseg.images.source import Source
 from swarmseg.sections.parameters import LocateParameters
 
 

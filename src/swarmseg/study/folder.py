@@ -15,7 +15,8 @@ from filelock import FileLock
 from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.images.reading import read_section
-from swarmseg.images.section import Section, Source
+from swarmseg.images.section import Section
+from swarmseg.images.source import Source
 from swarmseg.jobs import Job, Progress, drain
 from swarmseg.sections.results import Correction, Fit, Localization, Status, Subfield
 from swarmseg.sections.sides import with_traced_sides

@@ -7,7 +7,7 @@ from swarmseg.errors import InputError
 from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
 from swarmseg.study.names import plain_name
-from swarmseg.study.scans.batch import filed_names
+from swarmseg.study.scans.filing import filed_names
 from swarmseg.study.scans.finding import absolute, names_for
 from swarmseg.study.scans.folder import Leave, Outcome, Record, ResultFolder
 from swarmseg.study.scans.identity import Identity, remember

@@ -32,10 +32,7 @@ def survey(site: Site, parameters: GrowParameters) -> Terrain:
         )
     if site.volume.spacing is None:
         raise InputError("the nodule preset works in mm, but the image has no spacing: give one")
-    return terrain_by(packaged_network(), site)
-
-
-def terrain_by(network: Network, site: Site) -> Terrain:
+    network = packaged_network()
     fan = _centred_fan(network, site)
     reach = Window.around(np.rint(fan.candidates / site.volume.voxel_sides) + site.anthill)
     extent = Window.spanning([reach.grown(1), site.around(1)]).clipped(site.volume.frame)
@@ -103,5 +100,4 @@ def _fertile_anthill(site: Site, deposit: Callable[[Window], Array]) -> Voxel:
 
 def _points(site: Site, window: Window) -> Array:
     """A window's voxels in mm from the anthill, shape (n, 3)."""
-    voxels = np.indices(window.shape).reshape(3, -1).T + np.subtract(window.start, site.anthill)
-    return voxels * site.volume.voxel_sides
+    return (window.voxels - site.anthill) * site.volume.voxel_sides

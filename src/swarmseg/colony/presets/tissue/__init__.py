@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from swarmseg.colony.evenness import purity, roughness_of
 from swarmseg.colony.parameters import GrowParameters
-from swarmseg.colony.presets.tissue.cells import Cells, joined, roughness_of, widened
+from swarmseg.colony.presets.tissue.cells import Cells
 from swarmseg.colony.presets.tissue.core import Core
 from swarmseg.colony.presets.tissue.deposit import BandDeposit, denoised
-from swarmseg.colony.presets.tissue.levels import Band, purity, tissue_levels
+from swarmseg.colony.presets.tissue.levels import Band, tissue_levels
 from swarmseg.colony.site import Site
+from swarmseg.colony.spreading import joined, widened
 from swarmseg.colony.terrain import Terrain
 from swarmseg.geometry import Array
 from swarmseg.images.window import Voxel, Window, as_voxel
@@ -120,7 +122,6 @@ def _leads_out(terrain: Terrain, surveyed: Window, site: Site) -> bool:
     is_open = widened(terrain.deposit(surveyed) >= terrain.barren / 2, 1)
     start = np.subtract([terrain.anthill], surveyed.start)
     is_open[tuple(start.T)] = True
-    reached = Window.of(joined(is_open, start))
-    corners = np.add([reached.start, reached.stop], surveyed.start)
-    beyond = Window.between(*corners).grown(1).clipped(site.volume.frame)
+    reached = Window.of(joined(is_open, start)).shifted(surveyed.start)
+    beyond = reached.grown(1).clipped(site.volume.frame)
     return beyond.clipped(surveyed) != beyond

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from swarmseg.colony.bias import fit_bias
-from swarmseg.colony.presets.tissue.cells import Cells, joined, roughness_of, widened
-from swarmseg.colony.presets.tissue.levels import purity
+from swarmseg.colony.evenness import purity, roughness_of
+from swarmseg.colony.presets.tissue.cells import Cells
+from swarmseg.colony.spreading import joined, widened
 from swarmseg.geometry import Array
 
 _ROUNDS = ((1, 1e-3), (2, 1e-3), (2, 3e-4), (2, 1e-4), (3, 1e-4))

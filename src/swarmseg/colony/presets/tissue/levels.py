@@ -15,7 +15,6 @@ _LEAST_HEIGHT = 0.03
 """Of a peak, as a share of the tallest."""
 _DIP = 0.8
 """Between two tissues, the histogram falls under this share of the lower peak."""
-_SMOOTH_SHARE = 0.25
 _OPEN_SIDE = 1.5
 """Where a tissue has no neighbour, one is assumed so many times as far off as on its other side."""
 
@@ -63,13 +62,6 @@ class Band(NamedTuple):
         if np.isinf(low):
             return f"inverse, below {high:.4g} at the anthill"
         return f"band, from {low:.4g} to {high:.4g} at the anthill"
-
-
-def purity(roughness: Array, sample: Array) -> Array:
-    """From 1 in cells as smooth as the smoothest of a sample, to 0 on edges."""
-    uneven = sample[sample > 0]
-    usual = float(np.quantile(uneven, _SMOOTH_SHARE)) if uneven.size else 1.0
-    return np.square(usual / (usual + roughness))
 
 
 def tissue_levels(values: Array, weights: Array, known: float) -> Array:

@@ -67,7 +67,7 @@ def _terrain(
 ) -> Terrain:
     """With the anthill on the richest voxel beside the click, as a thin vessel is hard to hit."""
     nest = site.around(slicing.lengths(*_NEST))
-    voxels = np.indices(nest.shape).reshape(3, -1).T + nest.start
+    voxels = nest.voxels
     steps = np.linalg.norm(voxels - site.anthill, axis=1)
     anthill = as_voxel(voxels[np.argmax(deposit(nest).ravel() - _PRICE_OF_A_STEP * steps)])
     return Terrain(deposit, rule, anthill, barren=_BARREN, visits=1, keeps_islands=True)
