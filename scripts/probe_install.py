@@ -26,7 +26,8 @@ def core() -> None:
             if module.name != "swarmseg.__main__":
                 import_module(module.name)
         except ModuleNotFoundError as error:
-            assert error.name in OPTIONAL, f"{module.name} needs {error.name}"
+            if error.name not in OPTIONAL:
+                raise
     assert all(map(load_command, SUMMARIES))
     assert "napari" not in sys.modules
     for name, scan in {"chest": simulated_chest()[0], "head": simulated_head().volume}.items():
