@@ -21,8 +21,9 @@ import numpy as np
 import SimpleITK as sitk
 
 from benchmarks.outlined_nodules import rows_of, whole_scans
-from scripts.nodule_blending import Graft, blended, hosts, rescanned
+from scripts.nodule_blending import Graft, blended, hosts
 from scripts.nodule_crops import nodule_crops
+from scripts.nodule_rescanning import rescanned
 from scripts.train_nodule_classifier import THIN_MM, lessons, trained
 from swarmseg import Volume, find_nodules, read_volume
 from swarmseg.images.grids import on_grid_of

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scripts.nodule_blending import KEPT_MM, Graft, Host, blended, hosts, rescanned
+from scripts.nodule_blending import KEPT_MM, Graft, Host, blended, hosts
 from scripts.nodule_crops import Crop, nodule_crops, normal_crops
+from scripts.nodule_rescanning import rescanned
 from swarmseg.jobs import drain
 from swarmseg.lung.classifier import PACKAGED, Classifier
 from swarmseg.lung.training import Examples, examples_job, fit_job
