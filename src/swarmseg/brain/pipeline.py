@@ -1,7 +1,6 @@
 """From a T1-weighted scan to the fractions of its three tissues."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.volume import Volume
 from swarmseg.jobs import Job, drain, within
 from swarmseg.parameters import check_seed
+from swarmseg.release import package_version
 
 _METHODS = {"default": default.estimate, "published": published.estimate}
 
@@ -85,7 +85,7 @@ def tissue_fractions_job(
         ScanSource.of(volume),
         parameters,
         seed,
-        version("napari-swarmseg"),
+        package_version(),
         brain.mask_origin,
         brain.window,
         brain.mask,

@@ -60,9 +60,9 @@ for _name, _summary in SUMMARIES.items():
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from swarmseg.release import package_version
 
-        typer.echo(f"swarmseg {version('napari-swarmseg')}")
+        typer.echo(f"swarmseg {package_version()}")
         raise typer.Exit
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from importlib.metadata import version
 from itertools import count
 from typing import Any
 
@@ -25,6 +23,7 @@ from swarmseg.images.volume import Volume, check_is_volume
 from swarmseg.images.window import Window
 from swarmseg.jobs import Job, Progress, drain
 from swarmseg.parameters import check_seed
+from swarmseg.release import package_version
 
 _HALF_DONE_CYCLES = 60
 _HIGHEST_LABEL = 2**16 - 1
@@ -111,7 +110,7 @@ def grow_job(
         for voxel, each in zip(voxels, colonies, strict=True)
     )
     territories = merged(colony.territory() for colony in colonies)
-    return Growth(volume, parameters, seed, _version(), records, territories)
+    return Growth(volume, parameters, seed, package_version(), records, territories)
 
 
 def live(colonies: Sequence[Colony]) -> Job[None]:
@@ -175,8 +174,3 @@ def _checked_labels(labels: Sequence[int] | None, anthills: int) -> list[int]:
     ):
         raise InputError(f"each anthill needs a label: a whole number from 1 to {_HIGHEST_LABEL}")
     return [int(label) for label in labels]
-
-
-@cache
-def _version() -> str:
-    return version("napari-swarmseg")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from swarmseg.lung.parameters import NoduleParameters
 from swarmseg.lung.results import Anatomy, Detection, StageDone, numbered
 from swarmseg.lung.trees import find_hila, grow_airways, grow_vessels
 from swarmseg.parameters import check_seed
+from swarmseg.release import package_version
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def find_nodules_job(
         ScanSource.of(volume),
         parameters,
         seed,
-        version("napari-swarmseg"),
+        package_version(),
         findings,
         found.anatomy,
         found.centres,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from swarmseg.geometry import Box
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, Progress, drain, within
 from swarmseg.parameters import check_seed
+from swarmseg.release import package_version
 from swarmseg.sections import recognition
 from swarmseg.sections.atlases import competing_atlases, own_atlas
 from swarmseg.sections.default import method as default
@@ -59,7 +59,7 @@ def locate_job(
     parameters = (parameters or LocateParameters()).changed(**options)
     trained = trained or own_atlas(parameters)
     fits = yield from _for_each_section(partial(_fit, section, trained), section, parameters, seed)
-    return Localization(section.source, parameters, seed, version("napari-swarmseg"), fits, trained)
+    return Localization(section.source, parameters, seed, package_version(), fits, trained)
 
 
 def refit_job(

@@ -80,6 +80,9 @@ class Study:
     def overlay(self, name: str) -> Path:
         return self.folder / f"{name}{OVERLAY_SUFFIX}"
 
+    def measuring_file(self, name: str) -> Path:
+        return self.folder / "measuring" / f"{name}.json"
+
     def listing(self) -> Listing:
         return drain(self.listing_job())
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.jobs import Job, Progress, drain, within
+from swarmseg.release import package_version
 from swarmseg.sections.results import Status
 from swarmseg.study import tally
 from swarmseg.study.folder import Study
@@ -60,7 +60,7 @@ def report_job(study: Study, *, embed: bool | None = None) -> Job[Report]:
     yield Progress("Writing the page", 0.9)
     page = _template().render(
         title=study.folder.resolve().name,
-        made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC, swarmseg {version('napari-swarmseg')}",
+        made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC, swarmseg {package_version()}",
         tally=counts,
         rows=tally.ROWS,
         definitions=tally.DEFINITIONS,

@@ -6,8 +6,8 @@ from swarmseg.images.source import file_digest
 from swarmseg.study.clusters.heat_map import heat_map_png
 from swarmseg.study.clusters.patterns import FEATURES
 from swarmseg.study.clusters.tree import Tree
+from swarmseg.study.files import reading_json, set_aside, write_json
 from swarmseg.study.folder import Study
-from swarmseg.study.measurements.files import path_in, reading_json, set_aside, write_json
 from swarmseg.study.measurements.settings import read_settings
 from swarmseg.study.measurements.stored import rounded
 from swarmseg.study.names import HEAT_MAP
@@ -25,7 +25,7 @@ def write_clusters(study: Study, tree: Tree) -> list[str]:
     )
     if sheet and table.exists() and table.samefile(sheet):
         raise InputError(f"{sheet}: clustering writes a table of that name; rename yours")
-    picture, record = heat_map_png(tree), path_in(study, "clusters")
+    picture, record = heat_map_png(tree), study.measuring_file("clusters")
     rows = [
         (gene.name, tree.clusters[index], len(gene.sections), *map(rounded, gene.pattern))
         for index in tree.order

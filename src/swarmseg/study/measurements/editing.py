@@ -11,9 +11,9 @@ import numpy as np
 from swarmseg.geometry import Array, Box
 from swarmseg.sections.measuring.edits import Edits
 from swarmseg.study.entries import Entry
+from swarmseg.study.files import reading_json, write_json
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json, read_header
-from swarmseg.study.measurements.files import path_in, reading_json, write_json
 
 
 def read_edits(study: Study, entry: Entry) -> Edits:
@@ -61,7 +61,7 @@ def described(edits: Edits) -> Json:
 
 
 def _path(study: Study, entry: Entry) -> Path:
-    return path_in(study, f"edits/{entry.name}")
+    return study.measuring_file(f"edits/{entry.name}")
 
 
 def _lines_key(entry: Entry) -> str:

@@ -4,9 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
 
+from swarmseg.release import package_version
 from swarmseg.sections.measuring.edits import Edits
 from swarmseg.sections.measuring.parameters import MeasureParameters
 from swarmseg.sections.results import Status
@@ -60,8 +59,3 @@ def lacking_pixel_size(study: Study, entries: Iterable[Entry], sheet: Sheet) -> 
 def _located_pixel_size(header: Json) -> float | None:
     size: float | None = header["parameters"]["pixel_size"] or header["source"]["pixel_size"]
     return size
-
-
-@cache
-def package_version() -> str:
-    return version("napari-swarmseg")

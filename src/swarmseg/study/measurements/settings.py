@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from swarmseg.sections.measuring.parameters import MeasureParameters
+from swarmseg.study.files import reading_json, write_json
 from swarmseg.study.folder import Study
-from swarmseg.study.measurements.files import path_in, reading_json, write_json
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Settings:
 
 def read_settings(study: Study) -> Settings:
     """The defaults, if none were saved. A sheet that moved along with the study is found."""
-    with reading_json(path_in(study, "settings")) as saved:
+    with reading_json(study.measuring_file("settings")) as saved:
         if not saved:
             return Settings()
         places = [Path(os.path.normpath(study.folder / place)) for place in saved["sheet"]]
@@ -49,5 +49,5 @@ def save_settings(study: Study, settings: Settings | None = None, **changes: Any
         "sheet": places,
         "asked_pixel_size": settings.asked_pixel_size,
     }
-    write_json(path_in(study, "settings"), content)
+    write_json(study.measuring_file("settings"), content)
     return settings

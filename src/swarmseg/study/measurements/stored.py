@@ -10,9 +10,9 @@ import numpy as np
 from swarmseg.geometry import Array
 from swarmseg.sections.measuring.results import Measurement
 from swarmseg.study.entries import Entry
+from swarmseg.study.files import DamagedError, reading_json, write_json
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json
-from swarmseg.study.measurements.files import DamagedError, path_in, reading_json, write_json
 from swarmseg.study.measurements.orders import Order
 
 PROFILE_STEPS = 50
@@ -55,7 +55,7 @@ def read_stored(study: Study, order: Order) -> Stored | None:
 
 
 def _path(study: Study, entry: Entry) -> Path:
-    return path_in(study, f"sections/{entry.name}.{entry.section}")
+    return study.measuring_file(f"sections/{entry.name}.{entry.section}")
 
 
 def _profiles(measurement: Measurement) -> Iterator[Json]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from swarmseg.errors import InputError
 from swarmseg.images.source import file_digest
+from swarmseg.study.files import reading_json, set_aside, write_json
 from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json
 from swarmseg.study.measurements.animals import ANIMAL_COLUMNS, animal_rows
-from swarmseg.study.measurements.files import path_in, reading_json, set_aside, write_json
 from swarmseg.study.measurements.stored import rounded
 from swarmseg.study.measurements.table import COLUMNS, Measurements
 from swarmseg.tables import write_table
@@ -62,7 +62,7 @@ def write_tables(study: Study, measurements: Measurements) -> Written:
     stored = [section.stored for section in measurements.sections if section.stored]
     units = sorted({reading["signal_unit"] for each in stored for reading in each.readings})
     with study.lock:
-        with reading_json(path_in(study, "tables")) as saved:
+        with reading_json(study.measuring_file("tables")) as saved:
             digests = dict(saved.get("digests", {}))
         for name, (columns, rows) in _TABLES.items():
             path = study.folder / name
@@ -76,7 +76,7 @@ def write_tables(study: Study, measurements: Measurements) -> Written:
                     written.notes.append(set_aside(path))
                 _write(path, columns, rows(measurements), units)
                 digests[name] = file_digest(path)
-                write_json(path_in(study, "tables"), {"digests": digests})
+                write_json(study.measuring_file("tables"), {"digests": digests})
                 written.tables.append(path)
             except OSError as error:
                 written.faults.append(

@@ -8,8 +8,8 @@ from uuid import uuid4
 from swarmseg.errors import InputError
 from swarmseg.geometry import Array
 from swarmseg.images.volume import Volume
+from swarmseg.study.files import reading_json, write_json
 from swarmseg.study.grades import Grade, Gradebook, checked_name
-from swarmseg.study.measurements.files import reading_json, write_json
 from swarmseg.study.nodules.listing import ACCEPT, REJECT, Listed
 from swarmseg.study.scans.folder import Record, ResultFolder, Rows
 from swarmseg.study.scans.identity import fingerprint

@@ -10,7 +10,7 @@ from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
 from swarmseg.images.source import file_digest
 from swarmseg.lung.froc import RATES, Froc, ScoredScan, froc
-from swarmseg.study.measurements.files import reading_json, set_aside, write_json
+from swarmseg.study.files import reading_json, set_aside, write_json
 from swarmseg.study.nodules.annotations import Annotations, other_names
 from swarmseg.study.nodules.review import findings_of, finished_record
 from swarmseg.study.scans.folder import results_in

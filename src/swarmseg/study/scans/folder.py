@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -19,8 +18,9 @@ from swarmseg.images.scan_source import ScanSource
 from swarmseg.images.source import file_digest
 from swarmseg.images.volume import Volume
 from swarmseg.images.volume_writing import write_volume
+from swarmseg.release import package_version
+from swarmseg.study.files import reading_json, set_aside, write_json
 from swarmseg.study.folder import ReviewedError
-from swarmseg.study.measurements.files import reading_json, set_aside, write_json
 from swarmseg.study.scans.identity import Identity
 from swarmseg.study.scans.products import NODULES, Product
 from swarmseg.tables import write_table
@@ -65,7 +65,7 @@ class Outcome:
                 for name, array in arrays
             }
         record = Record(
-            version=version("napari-swarmseg"),
+            version=package_version(),
             scan=scan,
             shape=volume.shape,
             affine=volume.affine.tolist(),

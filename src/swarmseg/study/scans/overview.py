@@ -7,8 +7,8 @@ from typing import Any
 from swarmseg.errors import InputError
 from swarmseg.images.source import file_digest
 from swarmseg.study.entries import name_order
+from swarmseg.study.files import reading_json, set_aside, write_json
 from swarmseg.study.growths import RECORD_SUFFIX
-from swarmseg.study.measurements.files import reading_json, set_aside, write_json
 from swarmseg.study.scans.folder import ResultFolder, results_under
 from swarmseg.study.scans.products import Product
 from swarmseg.tables import write_table

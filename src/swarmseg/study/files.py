@@ -1,4 +1,4 @@
-"""The JSON files in a study's folder `measuring`, and users' files in the way of ours."""
+"""Small versioned JSON files among the results, and users' files in the way of ours."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ from pathlib import Path
 
 from swarmseg.atomic import write_atomically
 from swarmseg.errors import InputError
-from swarmseg.study.folder import Study
 from swarmseg.study.geojson import Json
 
 FORMAT_VERSION = 1
@@ -16,10 +15,6 @@ FORMAT_VERSION = 1
 
 class DamagedError(InputError):
     """A file is not what swarmseg wrote."""
-
-
-def path_in(study: Study, name: str) -> Path:
-    return study.folder / "measuring" / f"{name}.json"
 
 
 def write_json(path: Path, content: Json) -> None:
