@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from swarmseg.atlas.plates import Atlas
+from swarmseg.geometry import scale_of
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.ring import ring_swarm
-from swarmseg.sections.default.candidates import find_candidates
+from swarmseg.sections.default.candidates import Candidate, find_candidates
 from swarmseg.sections.default.judge import Judge
 from swarmseg.sections.default.scene import Scene
-from swarmseg.sections.default.searches import Clues, Search, searched_box, searches
+from swarmseg.sections.default.searches import Clues, Search, at_a_scale, searched_box, searches
 from swarmseg.sections.default.templates import Template, main_templates
 from swarmseg.sections.default.verdict import Verdict
 from swarmseg.sections.parameters import LocateParameters
@@ -50,6 +51,11 @@ class Inquiry:
             yield Progress("Weighing the fits", 0.95)
             if self.verdict.clues.admits(candidate.centre_lines()):
                 self.verdict.hear(candidate)
+
+    def narrow_to(self, found: Candidate) -> None:
+        """Search only at the scale and in the polarity of another plane's convincing fit."""
+        self.parameters = self.parameters.changed(polarity=found.lead.ridges.polarity)
+        self.pending = [at_a_scale(self.verdict.clues.box, 1 / scale_of(found.pose))]
 
     def follow_up(self, clues: Clues, search: Search, templates: tuple[Template, ...]) -> Inquiry:
         """An inquiry into what should lie near the best fit, stained as that is."""

@@ -81,6 +81,9 @@ def strongest_claim(inquiries: Sequence[Inquiry], given: str | None) -> Job[Clai
             unconvinced := [e for e in admitted if e.pending and e.verdict.confidence < FOUND]
         ):
             for each in unconvinced:
+                rival = next((c.first for c in claims.values() if c.confidence >= FOUND), None)
+                if rival and not each.verdict.clues.registrations and not claims[each].is_given:
+                    each.narrow_to(rival.verdict.best)
                 claims[each] = yield from within(*next(stretches), _pursue(claims[each]))
     return max(claims.values(), key=lambda claim: claim.standing(list(claims.values())))
 

@@ -118,13 +118,18 @@ def searches(clues: Clues) -> Iterator[Search]:
     known = believable(clues.pixel_size, box)
     if known:
         yield from _near_the_atlas(clues, known)
-        yield Search(box, (known,), orientations(TURNS, (False, True), _SIZES_AT_A_SCALE))
+        yield at_a_scale(box, known)
     # An outline may be that of a dissected slice, and a file's pixel size may be wrong.
     any_way = orientations(TURNS, (False, True), _SIZES_ON_A_LADDER)
     yield Search(box, tuple(_CLOSE_UP / side), any_way)
     if not (known and clues.registrations):
         fitting = _WIDE[box.width * box.height * (_WIDE / side) ** 2 < _WIDEST_UM2]
         yield Search(box, tuple(fitting / side), any_way)
+
+
+def at_a_scale(box: Box, pixel_size: float) -> Search:
+    """Any turn, mirrored or not."""
+    return Search(box, (pixel_size,), orientations(TURNS, (False, True), _SIZES_AT_A_SCALE))
 
 
 def _near_the_atlas(clues: Clues, pixel_size: float) -> Iterator[Search]:
