@@ -18,7 +18,7 @@ def locate(
         typer.Argument(
             metavar="FILE_OR_FOLDER",
             readable=False,
-            help="JPEG, PNG or TIFF images. Folders are searched with their subfolders.",
+            help="JPEG, PNG, TIFF, OME-Zarr, CZI, ND2 or LIF images, or folders to search.",
         ),
     ],
     out: Annotated[
