@@ -68,6 +68,18 @@ class Dock(QScrollArea):
         emitter.connect(callback)
         self.closed.connect(lambda: emitter.disconnect(callback))
 
+    def follow_runs(
+        self,
+        draw: Callable[..., object],
+        discard: Callable[[], object],
+        forget: Callable[..., object],
+    ) -> None:
+        """Draw each snapshot, discard what an unfinished run drew, and forget a removed layer."""
+        self.runner.progressed.connect(draw)
+        self.runner.stopped.connect(discard)
+        self.runner.failed.connect(discard)
+        self.listen(self.viewer.layers.events.removed, forget)
+
     def on_press(self, callback: Callable[[object, Any], Iterator[None]]) -> None:
         """Follow each press of a mouse button on the canvas, until the dock closes."""
         callbacks = self.viewer.mouse_drag_callbacks

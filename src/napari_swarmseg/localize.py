@@ -89,11 +89,8 @@ class LocalizeDock(SectionDock):
             self.column.addWidget(widget)
         self.column.addStretch()
 
-        self.runner.progressed.connect(self._draw)
         self.runner.changed.connect(self._update_buttons)
-        self.runner.stopped.connect(self._discard_unfinished)
-        self.runner.failed.connect(self._discard_unfinished)
-        self.listen(self.viewer.layers.events.removed, self._forget_removed)
+        self.follow_runs(self._draw, self._discard_unfinished, self._forget_removed)
         self.refresh()
 
     @property

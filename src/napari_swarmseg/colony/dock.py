@@ -74,10 +74,7 @@ class ColonyDock(ScanDock):
         self.options.rescaled.connect(self._on_rescaled)
         self.readouts.failed.connect(message.complain)
         self.files.errands.failed.connect(self._offer_accept)
-        self.runner.progressed.connect(self._draw)
-        self.runner.stopped.connect(self._discard_unfinished)
-        self.runner.failed.connect(self._discard_unfinished)
-        self.listen(self.viewer.layers.events.removed, self._forget_removed)
+        self.follow_runs(self._draw, self._discard_unfinished, self._forget_removed)
         self._introduce()
         # So that neither the first click nor the first run waits for imports.
         self.readouts.do("imports", lambda: import_module("swarmseg.colony.growing"), id)

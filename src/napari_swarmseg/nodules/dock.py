@@ -68,10 +68,7 @@ class NodulesDock(ScanDock):
 
         self.image.changed.connect(self._on_image)
         self.scans.edited.connect(lambda name: self._reopen(self._results[name]))
-        self.runner.progressed.connect(self._draw)
-        self.runner.stopped.connect(self._discard_unfinished)
-        self.runner.failed.connect(self._discard_unfinished)
-        self.listen(self.viewer.layers.events.removed, self._forget_removed)
+        self.follow_runs(self._draw, self._discard_unfinished, self._forget_removed)
         self._introduce()
 
     @property

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from napari.layers import Image
 from qtpy.QtCore import QSettings, Qt
-from qtpy.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLabel, QLineEdit, QWidget
 
 from napari_swarmseg import keys
 from napari_swarmseg.browsing.presence import Presence
-from napari_swarmseg.controls import Message, button, reporting, row
+from napari_swarmseg.controls import Message, button, reporting, row, stack
 from napari_swarmseg.dock import PLUGIN, Dock
 from napari_swarmseg.errands import Errands
 from napari_swarmseg.nodules.case import Case
@@ -61,13 +61,17 @@ class ReviewPanel(QWidget):
         buttons = list(self.buttons.values())
         for each in (*buttons, self.adding):  # A clicked button would answer to Space.
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(row(QLabel("Grader"), self.grader, stretch=1))
-        layout.addWidget(self.table, 1)
-        for widget in (self.tally, row(*buttons[:3]), row(*buttons[3:]), self.adding):
-            layout.addWidget(widget)
+        stack(
+            self,
+            row(QLabel("Grader"), self.grader, stretch=1),
+            self.table,
+            self.tally,
+            row(*buttons[:3]),
+            row(*buttons[3:]),
+            self.adding,
+            stretched=self.table,
+            spacing=4,
+        )
 
         self.tool = AnthillTool(dock, self._target)
         self._presence = Presence(dock, lambda: True)

@@ -65,10 +65,7 @@ class TissuesDock(ScanDock):
         self.image.changed.connect(self._describe)
         self.anthills.tissue.activated.connect(self._prompt)
         self.errands.failed.connect(self.message.complain)
-        self.runner.progressed.connect(self._draw)
-        self.runner.stopped.connect(self._discard_unfinished)
-        self.runner.failed.connect(self._discard_unfinished)
-        self.listen(self.viewer.layers.events.removed, self._forget_removed)
+        self.follow_runs(self._draw, self._discard_unfinished, self._forget_removed)
         self._describe()
 
     @property

@@ -1,6 +1,7 @@
 """The searches for one hippocampus of one atlas, heard one at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from swarmseg.geometry import scale_of
 from swarmseg.jobs import Job, Progress, within
 from swarmseg.optimize.ring import ring_swarm
 from swarmseg.sections.default.candidates import Candidate, find_candidates
-from swarmseg.sections.default.judge import Judge
+from swarmseg.sections.default.judge import Judge, packaged_judge
 from swarmseg.sections.default.scene import Scene
 from swarmseg.sections.default.searches import Clues, Search, at_a_scale, searched_box, searches
 from swarmseg.sections.default.templates import Template, main_templates
@@ -62,6 +63,24 @@ class Inquiry:
         parameters = self.parameters.changed(polarity=self.verdict.best.lead.ridges.polarity)
         verdict = replace(self.verdict, clues=clues, scores={})
         return Inquiry(self.scene, self.atlas, verdict, templates, [search], parameters, self._rng)
+
+
+def open_inquiries(
+    scene: Scene,
+    tissue: Tissue,
+    atlases: Sequence[Atlas],
+    parameters: LocateParameters,
+    rng: np.random.Generator,
+) -> Job[list[Inquiry]]:
+    """One for each atlas, before its plane's packaged judge."""
+    inquiries = []
+    for index, atlas in enumerate(atlases):
+        # A generator of its own keeps a plane's result free of the other plane.
+        judge = packaged_judge(atlas.plane)
+        opening = open_inquiry(scene, tissue, atlas, parameters, deepcopy(rng), judge)
+        start, stop = index / len(atlases), (index + 1) / len(atlases)
+        inquiries.append((yield from within(start, stop, opening)))
+    return inquiries
 
 
 def open_inquiry(

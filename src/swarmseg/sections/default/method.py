@@ -1,7 +1,6 @@
 """The default method: search until a candidate convinces the judge."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 
 import numpy as np
 
@@ -9,8 +8,7 @@ from swarmseg.atlas.plates import Atlas
 from swarmseg.geometry import scale_of
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, within
-from swarmseg.sections.default.inquiry import open_inquiry
-from swarmseg.sections.default.judge import packaged_judge
+from swarmseg.sections.default.inquiry import open_inquiries
 from swarmseg.sections.default.planes import Claim, strongest_claim
 from swarmseg.sections.default.scene import Scene
 from swarmseg.sections.default.ventral import ventral_lines
@@ -65,11 +63,6 @@ def claim_section(
     rng: np.random.Generator,
 ) -> Job[Claim]:
     """The plane that explains the section best, with what it found."""
-    scene, inquiries = Scene(section, parameters.channel), []
-    for index, atlas in enumerate(atlases):
-        # A generator of its own keeps a plane's result free of the other plane.
-        judge = packaged_judge(atlas.plane)
-        opening = open_inquiry(scene, tissue, atlas, parameters, deepcopy(rng), judge)
-        start, stop = (0.1 * (index + end) / len(atlases) for end in (0, 1))
-        inquiries.append((yield from within(start, stop, opening)))
+    opening = open_inquiries(Scene(section, parameters.channel), tissue, atlases, parameters, rng)
+    inquiries = yield from within(0, 0.1, opening)
     return (yield from within(0.1, 1, strongest_claim(inquiries, parameters.plane)))

@@ -5,7 +5,6 @@ search for the other hemisphere then serve them too, and the other plane compete
 """
 
 from collections.abc import Iterable
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -19,8 +18,7 @@ from swarmseg.atlas.trained import TrainedAtlas
 from swarmseg.geometry import Array, Box, affine, scale_of, transform
 from swarmseg.images.section import Section
 from swarmseg.jobs import Job, as_one_stage, within
-from swarmseg.sections.default.inquiry import Inquiry, open_inquiry
-from swarmseg.sections.default.judge import packaged_judge
+from swarmseg.sections.default.inquiry import Inquiry, open_inquiries
 from swarmseg.sections.default.planes import strongest_claim
 from swarmseg.sections.default.searches import Search, near
 from swarmseg.sections.default.templates import Template, main_templates
@@ -69,15 +67,13 @@ def search_hippocampus(
 ) -> Job[Finding]:
     templates = fitted_templates(atlas, parameters)
     parameters = parameters.changed(plate=None)
-    scene, inquiries = SceneAtDepth(section, parameters.channel, tissue, ()), []
-    for index, plane in enumerate(PLANES):
-        allen, judge = load_atlas(plane), packaged_judge(plane)
-        opening = open_inquiry(scene, tissue, allen, parameters, deepcopy(rng), judge)
-        inquiry = yield from within(0.05 * index, 0.05 * (index + 1), opening)
+    scene = SceneAtDepth(section, parameters.channel, tissue, ())
+    opening = open_inquiries(scene, tissue, list(map(load_atlas, PLANES)), parameters, rng)
+    inquiries = yield from within(0, 0.1, opening)
+    for plane, inquiry in zip(PLANES, inquiries, strict=True):
         laid = tuple(filter(None, (_laid(each, plane) for each in templates)))
         if laid and plane in _planes(atlas):
             inquiry.templates = laid
-        inquiries.append(inquiry)
     claim = yield from within(0.1, 0.9, strongest_claim(inquiries, atlas.plane or parameters.plane))
     plane = claim.first.atlas.plane
     chosen = [
